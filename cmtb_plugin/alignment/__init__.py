@@ -1,0 +1,1 @@
+"""Sentence pairs to link posteriors p(e_i | f_j), null included."""

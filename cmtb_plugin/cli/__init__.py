@@ -1,0 +1,1 @@
+"""The `cmtb` command: arguments and printing."""

@@ -1,0 +1,124 @@
+"""CoNLL-U and CoNLL-X, read so that writing them back changes nothing."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from cmtb_plugin.corpus.lines import Lines, display_name, line_error, read_lines
+from cmtb_plugin.corpus.sentence import BLANK, Place, Sentence, Tree
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.storage.atomic import PathLike, text_output
+
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
+_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
+_HEAD = COLUMNS.index("HEAD")
+
+
+def read_conllu(path: PathLike) -> Iterator[Sentence]:
+    """Sentences, with or without heads, one at a time."""
+    return parse_conllu(read_lines(path), path)
+
+
+def read_trees(path: PathLike) -> list[Tree]:
+    """A treebank: every sentence must be one single-rooted tree."""
+    trees = [sentence.as_tree() for sentence in read_conllu(path)]
+    if not trees:
+        raise CmtbError(f"{display_name(path)} holds no sentence.")
+    return trees
+
+
+def parse_conllu(lines: Lines, path: PathLike) -> Iterator[Sentence]:
+    # One sentence is held back, so that comments at the end of the file have a place.
+    held: Sentence | None = None
+    for count, (first_line, rows, other_lines) in enumerate(_blocks(lines, path), 1):
+        if rows:
+            if held is not None:
+                yield held
+            _, words, lemmas, tags, fine_tags, features, heads, labels, enhanced, misc = zip(
+                *rows, strict=True
+            )
+            numbers = tuple([None if head == BLANK else int(head) for head in heads])
+            place = Place(display_name(path), count, first_line)
+            columns = (words, lemmas, tags, fine_tags, features, numbers, labels, enhanced, misc)
+            held = Sentence(*columns, tuple(other_lines), place)
+        elif held is not None:
+            trailing = tuple((len(held), line) for _, line in other_lines)
+            held = replace(held, other_lines=held.other_lines + trailing)
+    if held is not None:
+        yield held
+
+
+def _blocks(
+    lines: Lines, path: PathLike
+) -> Iterator[tuple[int, list[list[str]], list[tuple[int, str]]]]:
+    first_line = 0
+    rows: list[list[str]] = []
+    other_lines: list[tuple[int, str]] = []
+    for number, line in lines:
+        trimmed = line.strip(" \t")
+        if not trimmed or trimmed.isspace():
+            if rows:
+                yield first_line, rows, other_lines
+                rows, other_lines = [], []
+        elif trimmed[0] == "#":
+            other_lines.append((len(rows), line.lstrip(" \t")))
+        else:
+            row = _split_row(trimmed, path, number)
+            if row[0] == str(len(rows) + 1):
+                head = row[_HEAD]
+                if head != BLANK and not (head.isdecimal() and len(head) < 10):
+                    raise line_error(path, number, f"HEAD is {head!r}, not a word's number or _.")
+                first_line = first_line if rows else number
+                rows.append(row)
+            elif _RANGE_OR_EMPTY_NODE.fullmatch(row[0]):
+                other_lines.append((len(rows), "\t".join(row)))
+            else:
+                cure = "\nLeave a blank line between sentences." if row[0] == "1" else ""
+                raise line_error(
+                    path, number, f"ID is {row[0]!r} where {len(rows) + 1} is expected.{cure}"
+                )
+    if rows or other_lines:
+        yield first_line, rows, other_lines
+
+
+def _split_row(line: str, path: PathLike, number: int) -> list[str]:
+    row = line.split("\t")
+    if len(row) != len(COLUMNS):
+        raise line_error(
+            path,
+            number,
+            f"{len(row)} column{'s' * (len(row) > 1)} where {len(COLUMNS)} are expected.\n"
+            "Separate the columns of CoNLL-U by single tabs.",
+        )
+    if " " in line:
+        row = [cell.strip(" ") for cell in row]
+    if "" in row:
+        raise line_error(path, number, f"{COLUMNS[row.index('')]} is empty; write _ for no value.")
+    return row
+
+
+def format_conllu(sentence: Sentence) -> str:
+    rows = zip(
+        map(str, range(1, len(sentence) + 1)),
+        sentence.words,
+        sentence.lemmas,
+        sentence.tags,
+        sentence.fine_tags,
+        sentence.features,
+        [BLANK if head is None else str(head) for head in sentence.heads],
+        sentence.labels,
+        sentence.enhanced,
+        sentence.misc,
+        strict=True,
+    )
+    lines = list(map("\t".join, rows))
+    for position, line in reversed(sentence.other_lines):
+        lines.insert(position, line)
+    return "\n".join(lines) + "\n\n"
+
+
+def write_conllu(sentences: Iterable[Sentence], path: PathLike | None) -> None:
+    """Write to a file, atomically, or to standard output for None."""
+    with text_output(path) as file:
+        file.writelines(map(format_conllu, sentences))

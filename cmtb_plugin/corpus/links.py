@@ -1,0 +1,67 @@
+"""Word links in Pharaoh format: `i-j` is sure, `ipj` or `i?j` possible; 0-based, source first."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from cmtb_plugin.corpus.lines import display_name, line_error, read_lines, without_stray_end
+from cmtb_plugin.corpus.parallel import SentencePair
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.storage.atomic import PathLike
+
+Link = tuple[int, int]
+
+_LINK = re.compile(r"(\d{1,9})([-p?])(\d{1,9})")
+
+
+@dataclass(frozen=True)
+class Links:
+    sure: frozenset[Link]
+    possible: frozenset[Link]
+    """Includes the sure links."""
+
+
+def read_links(path: PathLike, expected: int | None = None) -> list[Links]:
+    """The links of each line. Blank lines past the `expected` ones are left out."""
+    lines = [line for _, line in read_lines(path)]
+    if expected is not None:
+        lines = without_stray_end(lines, expected)
+    return [_parse_line(line, path, number) for number, line in enumerate(lines, 1)]
+
+
+def read_links_of(pairs: Sequence[SentencePair], path: PathLike) -> list[frozenset[Link]]:
+    """The links of each pair, checked against its sentences."""
+    lines = read_links(path, len(pairs))
+    if len(lines) != len(pairs):
+        raise CmtbError(
+            f"{display_name(path)} has {len(lines):,} lines but there are {len(pairs):,} sentence "
+            "pairs.\nGive one line for each pair; leave a line empty where there is no link."
+        )
+    for number, (links, pair) in enumerate(zip(lines, pairs, strict=True), 1):
+        for i, j in sorted(links.possible):
+            for side, index, words in (("source", i, pair.source), ("target", j, pair.target)):
+                if index >= len(words):
+                    raise line_error(
+                        path,
+                        number,
+                        f"the link {i}-{j} is out of range: the {side} has "
+                        f"{len(words) or 'no'} tokens.\nLinks count from 0, source first.",
+                    )
+    return [links.possible for links in lines]
+
+
+def format_links(links: Iterable[Link]) -> str:
+    return " ".join(f"{i}-{j}" for i, j in sorted(links))
+
+
+def _parse_line(line: str, path: PathLike, number: int) -> Links:
+    sure, possible = set(), set()
+    for item in line.split():
+        match = _LINK.fullmatch(item)
+        if match is None:
+            raise line_error(path, number, f"{item!r} is no link; write links as 0-0 1-2.")
+        link = (int(match[1]), int(match[3]))
+        possible.add(link)
+        if match[2] == "-":
+            sure.add(link)
+    return Links(frozenset(sure), frozenset(possible))

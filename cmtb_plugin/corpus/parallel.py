@@ -1,0 +1,161 @@
+"""Sentence pairs, from treebanks with their translations and from parallel text."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from cmtb_plugin.corpus.brackets import Constituents, parse_brackets
+from cmtb_plugin.corpus.conll import parse_conllu
+from cmtb_plugin.corpus.formats import open_input
+from cmtb_plugin.corpus.lines import Words, display_name, line_error, read_lines, split_tokens, without_stray_end
+from cmtb_plugin.corpus.sentence import Tree
+from cmtb_plugin.corpus.tokenizer import tokenize_lines
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.storage.atomic import PathLike
+from cmtb_plugin.storage.cache import fingerprint
+
+logger = logging.getLogger(__name__)
+
+SEPARATOR = "|||"
+
+Syntax = Tree | Constituents
+BitextFiles = Sequence[PathLike]
+"""Two line-aligned files, or one whose lines read `source ||| target`."""
+
+
+@dataclass(frozen=True, slots=True)
+class SentencePair:
+    source: Words
+    target: Words
+    source_tree: Syntax | None = None
+    target_tree: Syntax | None = None
+
+
+@dataclass(frozen=True)
+class Languages:
+    """The languages of the two sides, and whether their text is tokenised already."""
+
+    source: str
+    target: str
+    tokenized: bool = False
+
+
+def pair_trees(trees: Sequence[Tree], translations: Sequence[Words]) -> list[SentencePair]:
+    return [
+        SentencePair(tree.words, words, tree)
+        for tree, words in zip(trees, translations, strict=True)
+    ]
+
+
+def read_translations(path: PathLike, count: int, source_path: PathLike) -> list[str]:
+    """One line for each of the `count` sentences of `source_path`."""
+    lines = without_stray_end([line for _, line in read_lines(path)], count)
+    _check_counts(source_path, count, "sentences", path, len(lines), "lines")
+    return lines
+
+
+def read_pairs(files: BitextFiles, languages: Languages) -> list[SentencePair]:
+    """One pair for each line or tree, empty ones too. Either side may hold trees."""
+    if len(files) not in (1, 2):
+        raise CmtbError(
+            f"parallel text is two files, or one with lines 'source {SEPARATOR} target', "
+            f"but {len(files)} are given: {', '.join(map(str, files))}."
+        )
+    sources: list[str | Syntax]
+    targets: list[str | Syntax]
+    if len(files) == 1:
+        sides = list(_read_separated(files[0]))
+        sources, targets = [side for side, _ in sides], [side for _, side in sides]
+    else:
+        (source_unit, sources), (target_unit, targets) = map(_read_side, files)
+        sources = without_stray_end(sources, len(targets))
+        targets = without_stray_end(targets, len(sources))
+        _check_counts(files[0], len(sources), source_unit, files[1], len(targets), target_unit)
+    return [
+        SentencePair(source, target, source_tree, target_tree)
+        for (source, source_tree), (target, target_tree) in zip(
+            _words_and_trees(sources, languages.source, languages.tokenized),
+            _words_and_trees(targets, languages.target, languages.tokenized),
+            strict=True,
+        )
+    ]
+
+
+def read_bitext(texts: Iterable[BitextFiles], languages: Languages) -> list[SentencePair]:
+    """Extra parallel text. Lines with an empty side are skipped and reported."""
+    kept: list[SentencePair] = []
+    for files in texts:
+        pairs = read_pairs(files, languages)
+        report_empty(pairs, files, "skipped")
+        kept.extend(pair for pair in pairs if pair.source and pair.target)
+    return kept
+
+
+def report_empty(pairs: Sequence[SentencePair], files: BitextFiles, outcome: str) -> None:
+    numbers = [n for n, pair in enumerate(pairs, 1) if not (pair.source and pair.target)]
+    if numbers:
+        names = " and ".join(map(display_name, files))
+        logger.warning("%s: %s with an empty side: %s.", names, outcome, counted(numbers, "line"))
+
+
+def counted(numbers: Sequence[int], unit: str) -> str:
+    """Such as "3 lines (2, 3, 4)"."""
+    listed = ", ".join(map(str, numbers[:5])) + ", ..." * (len(numbers) > 5)
+    return f"{len(numbers):,} {unit}{'s' * (len(numbers) != 1)} ({listed})"
+
+
+def pairs_fingerprint(pairs: Iterable[SentencePair]) -> str:
+    def structure(tree: Syntax | None) -> object:
+        if isinstance(tree, Tree):
+            return tree.tags, tree.heads, tree.labels
+        return tree and (tree.labels, tree.children)
+
+    return fingerprint(
+        (pair.source, pair.target, structure(pair.source_tree), structure(pair.target_tree))
+        for pair in pairs
+    )
+
+
+def _read_separated(path: PathLike) -> Iterator[tuple[str, str]]:
+    for number, line in read_lines(path):
+        tokens = split_tokens(line)
+        if tokens.count(SEPARATOR) > 1:
+            raise line_error(path, number, f"an extra separator ' {SEPARATOR} '; one is expected.")
+        if tokens and SEPARATOR not in tokens:
+            raise line_error(
+                path,
+                number,
+                f"the separator ' {SEPARATOR} ', with a space on each side, is expected "
+                "between source and target.",
+            )
+        middle = tokens.index(SEPARATOR) if tokens else 0
+        yield " ".join(tokens[:middle]), " ".join(tokens[middle + 1 :])
+
+
+def _read_side(path: PathLike) -> tuple[str, list[str | Syntax]]:
+    found, lines = open_input(path)
+    if found == "conllu":
+        return "sentences", [sentence.as_tree() for sentence in parse_conllu(lines, path)]
+    if found == "brackets":
+        return "trees", list(parse_brackets(lines, path))
+    return "lines", [line for _, line in lines]
+
+
+def _words_and_trees(
+    side: Sequence[str | Syntax], language: str, tokenized: bool
+) -> list[tuple[Words, Syntax | None]]:
+    lines = [item for item in side if isinstance(item, str)]
+    if lines:
+        return [(words, None) for words in tokenize_lines(lines, language, tokenized)]
+    return [(tree.words, tree) for tree in side if not isinstance(tree, str)]
+
+
+def _check_counts(
+    source: PathLike, source_count: int, source_unit: str, target: PathLike, count: int, unit: str
+) -> None:
+    if count != source_count:
+        raise CmtbError(
+            f"{display_name(target)} has {count:,} {unit} but {display_name(source)} has "
+            f"{source_count:,} {source_unit}.\n"
+            "Give one line for each sentence; leave a line empty where there is no translation."
+        )

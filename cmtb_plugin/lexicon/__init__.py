@@ -1,0 +1,1 @@
+"""Cross-lingual word vectors and clusters."""

@@ -1,0 +1,1 @@
+"""All that touches AllenNLP: readers, embedder, model, decoder, metric, predictor."""

@@ -1,0 +1,1 @@
+"""Atomic writes, versioned files, the cache and downloads."""

@@ -1,0 +1,67 @@
+"""The container behind every binary format: JSON values and arrays in one `.npz`, no pickle."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.storage.atomic import PathLike, atomic_path
+
+Bundle = dict[str, Any]
+"""Names to numpy arrays or to values that JSON can hold."""
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, RuntimeError)
+
+
+def write_bundle(file: BinaryIO, kind: str, version: int, bundle: Mapping[str, Any]) -> None:
+    arrays: Bundle = {name: item for name, item in bundle.items() if isinstance(item, np.ndarray)}
+    values = {name: item for name, item in bundle.items() if name not in arrays}
+    header = json.dumps({"kind": kind, "version": version, "values": values}, ensure_ascii=False)
+    np.savez(file, header=np.frombuffer(header.encode(), np.uint8), **arrays)
+
+
+def read_bundle(file: BinaryIO, name: PathLike, kind: str, version: int) -> Bundle:
+    try:
+        with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        header = json.loads(bytes(arrays.pop("header")))
+        found_kind, found_version, values = header["kind"], header["version"], header["values"]
+    except _DAMAGE as error:
+        raise CmtbError(
+            f"{name} is damaged, or is no cmtb {kind} file ({error}).\nCopy or build it again."
+        ) from error
+    if found_kind != kind:
+        raise CmtbError(f"{name} is a cmtb {found_kind} file, but the {kind} file is wanted here.")
+    if found_version > version:
+        raise CmtbError(
+            f"{name} has {kind} format {found_version}, but this release reads up to {version}.\n"
+            "Upgrade cmtb."
+        )
+    return {**values, **arrays}
+
+
+def save_bundle(path: PathLike, kind: str, version: int, bundle: Mapping[str, Any]) -> None:
+    with atomic_path(path) as partial, partial.open("wb") as file:
+        write_bundle(file, kind, version, bundle)
+
+
+def load_bundle(path: PathLike, kind: str, version: int) -> Bundle:
+    try:
+        with Path(path).open("rb") as file:
+            return read_bundle(file, path, kind, version)
+    except OSError as error:
+        raise CmtbError(f"cannot read {path}: {error.strerror}.") from error
+
+
+def nest(prefix: str, bundle: Mapping[str, Any]) -> Bundle:
+    return {f"{prefix}.{name}": item for name, item in bundle.items()}
+
+
+def unnest(prefix: str, bundle: Mapping[str, Any]) -> Bundle:
+    start = f"{prefix}."
+    return {name[len(start) :]: item for name, item in bundle.items() if name.startswith(start)}

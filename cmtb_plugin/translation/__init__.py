@@ -1,0 +1,1 @@
+"""Source sentences to target sentences, by an existing MT system."""
