@@ -59,7 +59,7 @@ class Tokenizer:
             return []
         texts = [token.text.replace(_GLUE, _NO_BREAK_SPACE) for token in span]
         spaces = [bool(token.whitespace_) for token in span[:-1]] + [True]
-        starts = _sentence_starts(texts, spaces) if split else [0]
+        starts = sentence_starts(texts, spaces) if split else [0]
         return [
             list(
                 map(
@@ -112,7 +112,7 @@ def _blank_pipeline(language: str) -> "Language":
         return spacy.blank(ANY_LANGUAGE)
 
 
-def _sentence_starts(texts: Sequence[str], spaces: Sequence[bool]) -> list[int]:
+def sentence_starts(texts: Sequence[str], spaces: Sequence[bool]) -> list[int]:
     """A sentence ends at a full stop or its like, with the marks that cling to it.
 
     spaCy's own sentencizer gives an opening quotation mark to the sentence before.
