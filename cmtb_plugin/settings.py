@@ -34,6 +34,8 @@ def _setting_names(kind: type) -> list[str]:
 def _fits(value: object, hint: Any) -> bool:
     if isinstance(hint, types.UnionType):
         return any(_fits(value, option) for option in hint.__args__)
+    if typing.get_origin(hint) is Mapping:
+        return isinstance(value, Mapping) and all(_fits(v, hint.__args__[1]) for v in value.values())
     if typing.get_origin(hint) is not None:
         return isinstance(value, list | tuple) and all(_fits(v, hint.__args__[0]) for v in value)
     if isinstance(value, bool):
@@ -44,6 +46,8 @@ def _fits(value: object, hint: Any) -> bool:
 def _describe(hint: Any) -> str:
     if isinstance(hint, types.UnionType):
         return " or ".join(map(_describe, hint.__args__))
+    if typing.get_origin(hint) is Mapping:
+        return f"an object with {_describe(hint.__args__[1])} under each key"
     if typing.get_origin(hint) is not None:
         return f"a list with {_describe(hint.__args__[0])} in each place"
     return _TYPE_NAMES.get(hint, "null")

@@ -18,6 +18,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from cmtb_plugin.alignment import lexical_kernels as kernels
 from cmtb_plugin.alignment.base import Aligner
@@ -198,6 +199,23 @@ class LexicalModel:
         )
         self._weights = LinkValues(linked, source_null, target_null)
         self.deletion_rate = self._unlinked_rates[0]
+
+
+class LinkCounts(NamedTuple):
+    source_words: list[str]
+    target_words: list[str]
+    counts: sparse.csr_matrix
+    """(source words, target words)"""
+    target_frequencies: np.ndarray
+
+
+def link_counts(table: Bundle) -> LinkCounts:
+    """How often a trained model expects each two words to be linked."""
+    words = unnest("level0", table)
+    source, target = words["source_types"], words["target_types"]
+    parts = words["linked"], words["columns"], words["row_starts"]
+    counts = sparse.csr_matrix(parts, shape=(len(source), len(target)))
+    return LinkCounts(source, target, counts, words["target_totals"])
 
 
 def _stem_entries(finer: Entries, length: int) -> tuple[Entries, _Parents]:
