@@ -170,7 +170,7 @@ class HmmOnGrid:
     def expected_counts(self, blocks: Sequence[Block]) -> tuple[Counts, list[np.ndarray]]:
         def expect(block: Block) -> tuple[LinkValues, list[np.ndarray]]:
             forward, reverse, jump_counts = self.posteriors(block, self.weights(block))
-            return agreed_counts(block, forward, reverse, SOFT), jump_counts
+            return agreed_counts(block, forward, reverse, False), jump_counts
 
         counts = self.lexical.new_counts()
         totals = [np.zeros((2, *jumps.weights.shape)) for jumps in self._jumps]
@@ -179,4 +179,3 @@ class HmmOnGrid:
             for total, side_counts in zip(totals, jump_counts, strict=True):
                 total += side_counts
         return counts, totals
-SOFT = False

@@ -22,6 +22,7 @@ from cmtb_plugin.corpus.parallel import (
 )
 from cmtb_plugin.corpus.sentence import Tree
 from cmtb_plugin.corpus.tokenizer import tokenize_lines
+from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.translation.base import Translator, translate_sentences
 
@@ -70,6 +71,12 @@ class TranslatedTreebank:
 
     def alignments(self, aligner: Aligner) -> list[Alignment]:
         """From the file of links if there is one, and else by `aligner`, through the cache."""
+        if self.translated_by is None:
+            raise CmtbError(
+                f"{self.treebank} has no translations into {self.languages.target}.\n"
+                f"Put them in the data folder as {self.languages.target}/translations.txt "
+                "(`cmtb translate` writes them), or name a translator in the config."
+            )
         if self.links_file is not None:
             return alignments_of_links(self.pairs, read_links_of(self.pairs, self.links_file))
         alignments = cached_alignments(aligner, self.pairs, self.bitext)

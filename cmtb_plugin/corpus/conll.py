@@ -28,6 +28,22 @@ def read_trees(path: PathLike) -> list[Tree]:
     return trees
 
 
+def read_partial_trees(path: PathLike) -> list[Sentence]:
+    """Sentences in which HEAD may be _, but whose known arcs fit into some tree."""
+    sentences = list(read_conllu(path))
+    if all(head is None for sentence in sentences for head in sentence.heads):
+        raise CmtbError(f"{display_name(path)} holds no word with a HEAD.")
+    for sentence in sentences:
+        loose = [number for number, head in enumerate(sentence.heads, 1) if head is None]
+        root = sentence.heads.index(0) + 1 if 0 in sentence.heads else min(loose, default=0)
+        completed = [
+            (0 if number == root else root) if head is None else head
+            for number, head in enumerate(sentence.heads, 1)
+        ]
+        sentence.as_tree(heads=tuple(completed))
+    return sentences
+
+
 def parse_conllu(lines: Lines, path: PathLike) -> Iterator[Sentence]:
     # One sentence is held back, so that comments at the end of the file have a place.
     held: Sentence | None = None

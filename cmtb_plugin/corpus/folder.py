@@ -49,7 +49,12 @@ class DataFolder:
             raise self.missing(names[bool(source)], f"{source or target} needs its other side.")
         return []
 
+    def check_sample_language(self) -> None:
+        if not (self.root / self.language).is_dir():
+            raise CmtbError(
+                f"the embedded sample has English and Swedish only, not {self.language!r}.\n"
+                "Set CMTB_DATA to your data folder."
+            )
+
     def missing(self, name: str, cure: str) -> CmtbError:
-        if self.is_sample:
-            cure = "The sample has English and Swedish only. Set CMTB_DATA to your data folder."
         return CmtbError(f"{self.root / name} is missing.\n{cure}")

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.errors import CmtbError
 
 BLANK = "_"
+
+Kind = TypeVar("Kind", bound="Sentence")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Sentence:
 
     @classmethod
     def from_words(cls, words: Sequence[str], tags: Sequence[str] | None = None) -> "Sentence":
+        if isinstance(words, str) or isinstance(tags, str):
+            raise CmtbError("words and tags are given as lists, not as one string.")
         if tags is not None and len(tags) != len(words):
             raise CmtbError(f"there are {len(words)} words but {len(tags)} tags.")
         for text in (*words, *(tags or ())):
@@ -89,7 +93,7 @@ class Sentence:
     def as_tree(self, **columns: Any) -> "Tree":
         return Tree(**{**vars(self), **columns})
 
-    def with_misc(self, key: str, values: Sequence[str]) -> "Sentence":
+    def with_misc(self: Kind, key: str, values: Sequence[str]) -> Kind:
         misc = tuple(set_misc(old, key, value) for old, value in zip(self.misc, values, strict=True))
         return replace(self, misc=misc)
 

@@ -12,7 +12,8 @@ from cmtb_plugin.alignment.lexical import link_counts
 from cmtb_plugin.alignment.registry import aligner_key
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
 from cmtb_plugin.corpus.lines import lookup_form
-from cmtb_plugin.corpus.parallel import pairs_fingerprint
+from cmtb_plugin.corpus.parallel import Languages, SentencePair, pairs_fingerprint
+from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.corpus.word_tables import read_clusters, read_vectors
 from cmtb_plugin.errors import CmtbError, check_choice, check_range
 from cmtb_plugin.lexicon.induce import Vectors, reduced, source_vectors, target_vectors
@@ -20,7 +21,7 @@ from cmtb_plugin.lexicon.spelling import fit_spelling, spelling_features
 from cmtb_plugin.lexicon.tables import FORMAT_VERSION, Lexicon, WordTable, nearest
 from cmtb_plugin.progress import progress
 from cmtb_plugin.storage.bundle import Bundle
-from cmtb_plugin.storage.cache import cached, file_fingerprint
+from cmtb_plugin.storage.cache import cached, file_fingerprint, fingerprint
 
 _METHOD_VERSION = 1
 _WORDS_THAT_SHAPE_CLUSTERS = 30_000
@@ -39,23 +40,35 @@ class LexiconSettings:
         check_range("clusters", self.clusters, 1)
 
 
-def cached_lexicon(corpus: TranslatedTreebank, settings: LexiconSettings) -> Lexicon:
-    languages = list(dict.fromkeys([corpus.languages.source, corpus.languages.target]))
-    key: list[object] = [_METHOD_VERSION, languages, settings.dimensions, settings.clusters]
+def treebank_lexicon(corpus: TranslatedTreebank, settings: LexiconSettings) -> Lexicon:
+    return cached_lexicon(corpus.trees, corpus.languages, settings, corpus.pairs, corpus.bitext)
+
+
+def cached_lexicon(
+    trees: Sequence[Sentence],
+    languages: Languages,
+    settings: LexiconSettings,
+    translated: Sequence[SentencePair] = (),
+    bitext: Sequence[SentencePair] = (),
+) -> Lexicon:
+    """`translated` pairs the source `trees` with their translations."""
+    codes = list(dict.fromkeys([languages.source, languages.target]))
+    key: list[object] = [_METHOD_VERSION, codes, settings.dimensions, settings.clusters]
     for kind, files in (("vector", settings.vector_files), ("cluster", settings.cluster_files)):
         for language in files:
-            check_choice(f"language for a {kind} file", language, languages)
-        if files and (lacking := set(languages) - set(files)):
+            check_choice(f"language for a {kind} file", language, codes)
+        if files and (lacking := set(codes) - set(files)):
             raise CmtbError(f"no {kind} file is given for {lacking.pop()}; each language needs one.")
         key.append({language: file_fingerprint(path) for language, path in files.items()})
     if not settings.vector_files:
-        key += [aligner_key(Hmm()), *map(pairs_fingerprint, (corpus.pairs, corpus.bitext))]
+        key += [fingerprint((tree.words, tree.tags) for tree in trees), aligner_key(Hmm())]
+        key += map(pairs_fingerprint, (translated, bitext))
 
     def build() -> Bundle:
         if settings.vector_files:
             vectors = _read_vectors(settings.vector_files, settings.dimensions)
         else:
-            vectors = _induce_vectors(corpus, settings.dimensions)
+            vectors = _induce_vectors(trees, translated, bitext, languages, settings.dimensions)
         if settings.cluster_files:
             return _with_given_clusters(vectors, settings).to_bundle()
         return _with_own_clusters(vectors, settings.clusters).to_bundle()
@@ -63,19 +76,25 @@ def cached_lexicon(corpus: TranslatedTreebank, settings: LexiconSettings) -> Lex
     return Lexicon.from_bundle(cached("lexicon", FORMAT_VERSION, key, build))
 
 
-def _induce_vectors(corpus: TranslatedTreebank, dimensions: int) -> dict[str, Vectors]:
-    source, target = corpus.languages.source, corpus.languages.target
-    pairs = [*corpus.pairs, *corpus.bitext]
+def _induce_vectors(
+    trees: Sequence[Sentence],
+    translated: Sequence[SentencePair],
+    bitext: Sequence[SentencePair],
+    languages: Languages,
+    dimensions: int,
+) -> dict[str, Vectors]:
+    source, target = languages.source, languages.target
+    pairs = [*translated, *bitext]
     if source != target and not any(pair.target for pair in pairs):
         raise CmtbError(
             f"there is no {target} text to build vectors from.\n"
             "Give translations, a translator, parallel text, or vector files."
         )
     with progress(None, "building vectors", "languages", total=len({source, target})) as bar:
-        text = [pair.source for pair in corpus.bitext]
+        text = [pair.source for pair in bitext]
         # One thread makes the result the same on every machine's count of cores.
         with threadpool_limits(1):
-            vectors = {source: source_vectors(corpus.trees, text, dimensions)}
+            vectors = {source: source_vectors(trees, text, dimensions)}
         bar.update()
         if source != target:
             hmm = Hmm()

@@ -18,7 +18,7 @@ from sklearn.utils.extmath import randomized_svd
 from cmtb_plugin.alignment.grid import encode, number
 from cmtb_plugin.alignment.lexical import LinkCounts
 from cmtb_plugin.corpus.lines import Words
-from cmtb_plugin.corpus.sentence import Tree
+from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.lexicon.spelling import fit_spelling, spelling_features
 
 _CONTEXT_WORDS = 1_000
@@ -36,7 +36,7 @@ class Vectors(NamedTuple):
     """How much each word matters to the clusters."""
 
 
-def source_vectors(trees: Sequence[Tree], text: Sequence[Words], dimensions: int) -> Vectors:
+def source_vectors(trees: Sequence[Sentence], text: Sequence[Words], dimensions: int) -> Vectors:
     words, ids, starts = encode([*(tree.words for tree in trees), *text])
     frequencies = np.bincount(ids)
     contexts = _context_vectors(ids, starts, frequencies, dimensions)
@@ -101,7 +101,7 @@ def _context_vectors(
 
 
 def _tag_profiles(
-    trees: Sequence[Tree], ids: np.ndarray, contexts: np.ndarray, spelling: sparse.csr_matrix
+    trees: Sequence[Sentence], ids: np.ndarray, contexts: np.ndarray, spelling: sparse.csr_matrix
 ) -> np.ndarray:
     """P(tag | word), drawn towards what the word's contexts and spelling predict."""
     tags, tag_ids = number([tag for tree in trees for tag in tree.tags])

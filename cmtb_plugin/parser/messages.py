@@ -1,0 +1,57 @@
+"""Users' mistakes as one message under `allennlp`, which would print a traceback."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import TracebackType
+from typing import Any
+
+from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.from_params import infer_method_params
+
+from cmtb_plugin.errors import CmtbError, check_choice
+
+_NOT_KEYS = ("self", "vocab", "kwargs", "serialization_dir", "ddp_accelerator")
+
+
+class _Stop(CmtbError, SystemExit):
+    """Python prints the `code` of a SystemExit and no traceback, whichever hook is installed."""
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except _Stop:
+        raise
+    except (CmtbError, ConfigurationError) as error:
+        stop = _Stop(str(error))
+        stop.code = stop.report()
+        raise stop from error
+
+
+class CheckedKeys:
+    """A mix-in that names the choices when a config has an unknown key."""
+
+    @classmethod
+    def from_params(cls, params: Params, *arguments: Any, **extras: Any) -> Any:
+        keys = [key for key in infer_method_params(cls, cls.__init__) if key not in _NOT_KEYS]
+        with plain_errors():
+            for key in params if isinstance(params, Params) else ():
+                check_choice(f"{cls.__name__} key", key, ["type", *keys])
+            return super().from_params(params, *arguments, **extras)  # type: ignore[misc]
+
+
+def archive_error(error: BaseException, trace: TracebackType | None) -> CmtbError | None:
+    """What to tell the user if AllenNLP raised `error` while it unpacked a model."""
+    for frame, _ in traceback.walk_tb(trace):
+        if frame.f_code.co_name == "extracted_archive" and isinstance(error, Exception):
+            path = frame.f_locals["resolved_archive_file"]
+            if isinstance(error, OSError) and error.errno:
+                return CmtbError(f"cannot unpack {path}: {error.strerror}.")
+            return CmtbError(
+                f"{path} is damaged, or is no model archive ({error}).\n"
+                "Copy it again, or write it again with `allennlp train --recover`."
+            )
+    return None

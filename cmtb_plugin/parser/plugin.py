@@ -1,0 +1,31 @@
+"""What AllenNLP imports: it registers everything, and gives CMTB_DATA its default."""
+
+import os
+import sys
+from types import TracebackType
+
+from cmtb_plugin.corpus.folder import SAMPLE
+from cmtb_plugin.parser import (  # noqa: F401
+    checkpointer,
+    embedder,
+    encoder,
+    mixing_readers,
+    model,
+    predictor,
+    readers,
+)
+from cmtb_plugin.parser.messages import archive_error
+
+os.environ.setdefault("CMTB_DATA", str(SAMPLE))
+
+_earlier_hook = sys.excepthook
+
+
+def _explain(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    if explained := archive_error(error, trace):
+        print(explained.report(), file=sys.stderr)
+    else:
+        _earlier_hook(kind, error, trace)
+
+
+sys.excepthook = _explain
