@@ -60,7 +60,7 @@ class Hmm(LexicalAligner):
 
     model1_iterations: int = 3
     hmm_iterations: int = 5
-    null_probability: float = 0.1
+    null_probability: float = 0.05
     encoder: str | None = None
     encoder_layer: int | None = None
     jumps: list[JumpModel] = field(init=False, repr=False, default_factory=list)

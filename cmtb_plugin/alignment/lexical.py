@@ -34,8 +34,8 @@ _TINY = 1e-30
 
 @dataclass(kw_only=True)
 class LexicalAligner(Aligner):
-    smoothing: float = 4.0
-    stems: Sequence[int] = (5, 3)
+    smoothing: float = 10.0
+    stems: Sequence[int] = (4,)
     spelling: float = 2.0
     leave_out: float = 0.8
     table: Bundle = field(init=False, repr=False, default_factory=dict)

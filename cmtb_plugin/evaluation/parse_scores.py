@@ -2,7 +2,7 @@
 
 import io
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -83,37 +83,31 @@ def _score_other_words(
 ) -> ParseScores:
     """udtools aligns the words by their characters, as in the CoNLL 2018 shared task.
 
-    A predicted word with no gold partner is punctuation if it is tagged so.
+    Its CLAS is LAS on chosen words, so each score is CLAS with our own choice of words and labels.
+    Precision leaves out the words that are predicted to be punctuation.
     """
     from udtools import udeval
 
+    def evaluate(label_of: Callable[[str], str]) -> Any:
+        for side, trees in zip(sides, (gold, predicted), strict=True):
+            labels = (label for tree in trees for label in tree.labels)
+            for word, label in zip(side.words, labels, strict=True):
+                word.columns[udeval.DEPREL] = label_of(label)
+                is_punctuation = word.columns[udeval.UPOS] in PUNCTUATION_TAGS
+                word.is_content_deprel = punctuation or not is_punctuation
+        return udeval.evaluate(*sides)
+
     try:
-        loaded = [udeval.load_conllu(_plain(trees), "", {}) for trees in (gold, predicted)]
-        totals = udeval.evaluate(*loaded)
+        sides = [
+            udeval.load_conllu(_plain(trees), name, {})
+            for trees, name in ((gold, "gold"), (predicted, "predicted"))
+        ]
+        results = [evaluate(label_of) for label_of in (lambda _: "dep", universal_label, str)]
     except udeval.UDError as error:
         raise CmtbError(str(error)) from error
-    gold_words, found_words = (side.words for side in loaded)
-    labels = {
-        word: label
-        for words, trees in ((gold_words, gold), (found_words, predicted))
-        for word, label in zip(words, (x for tree in trees for x in tree.labels), strict=True)
-    }
-    partners = {pair.system_word: pair.gold_word for pair in totals["Words"].alignment}
-
-    def counts(word: Any) -> bool:
-        return punctuation or word.columns[udeval.UPOS] not in PUNCTUATION_TAGS
-
-    attached = [
-        (labels[truth], labels[word])
-        for word, truth in partners.items()
-        if counts(truth) and truth.parent is (word.parent and partners.get(word.parent, word))
-    ]
-    size = sum(map(counts, gold_words)) + sum(counts(partners.get(w, w)) for w in found_words)
-    labelled = sum(universal_label(truth) == universal_label(found) for truth, found in attached)
-    fully_labelled = sum(truth == found for truth, found in attached)
     return ParseScores(
-        *(200 * count / max(size, 1) for count in (len(attached), labelled, fully_labelled)),
-        *(100 * totals[name].f1 for name in ("UPOS", "Words", "Sentences")),
+        *(100 * result["CLAS"].f1 for result in results),
+        *(100 * results[0][name].f1 for name in ("UPOS", "Words", "Sentences")),
     )
 
 

@@ -13,10 +13,13 @@ from cmtb_plugin.parser import (  # noqa: F401
     model,
     predictor,
     readers,
+    schedule,
 )
 from cmtb_plugin.parser.messages import archive_error
 
 os.environ.setdefault("CMTB_DATA", str(SAMPLE))
+# By this the configs know the sample, which needs few steps.
+os.environ["CMTB_SAMPLE"] = str(SAMPLE)
 
 _earlier_hook = sys.excepthook
 

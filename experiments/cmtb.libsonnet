@@ -1,0 +1,124 @@
+// The library that every config is made from. docs/configs.md explains each argument and key.
+
+// What each system of Zhang et al. (2019) asks of the training reader.
+local systems = {
+  delex: { ratio: 0, lexicon: null },
+  src: { ratio: 0 },
+  partproj: { type: 'partly_projected' },
+  tgt: { ratio: 1 },
+  src_tgt: { ratio: 1, add_source: true },
+  mix: { ratio: 0.7 },
+  src_mix: { ratio: 0.7, add_source: true },
+};
+
+local sizes = {
+  laptop: {
+    hidden: 160, layers: 2, arc: 160, label: 64, spelling: 32, dropout: 0.25, batch_words: 1000,
+    steps: 5000,
+    optimizer: { type: 'adam', lr: 4e-3, betas: [0.9, 0.98] },
+    schedule: { type: 'linear_with_warmup', warmup_steps: 50 },
+  },
+  // 50 passes over the data, with the settings of Dozat and Manning (2017).
+  paper: {
+    hidden: 400, layers: 3, arc: 500, label: 100, spelling: 0, dropout: 0.33, batch_words: 5000,
+    steps: null,
+    optimizer: { type: 'adam', lr: 2e-3, betas: [0.9, 0.9] },
+    schedule: { type: 'stepwise_decay', factor: 0.75, steps: 5000 },
+  },
+};
+
+local paper_epochs = 50;
+local checkpoints = 5;
+local sample_steps = 250;
+
+local choose(kind, name, choices) =
+  if std.objectHas(choices, name) then choices[name]
+  else error "unknown %s '%s'. The choices are: %s." % [kind, name, std.join(', ', std.objectFields(choices))];
+
+{
+  config(
+    language,
+    system='mix',
+    size='laptop',
+    source_language='en',
+    data=std.extVar('CMTB_DATA'),
+    steps=null,
+    seed=1,
+    tagger=true,
+    dimensions=50,
+    clusters=256,
+    reader={},
+  )::
+    local net = choose('size', size, sizes);
+    local lexical = system != 'delex';
+    local embedder = {
+      type: 'cross_lingual',
+      vector_dim: if lexical then dimensions else 0,
+      cluster_dim: if lexical then 50 else 0,
+      clusters: clusters,
+      spelling_dim: if lexical then net.spelling else 0,
+    };
+    local word_dim = embedder.vector_dim + embedder.cluster_dim + embedder.spelling_dim;
+    local all_steps =
+      if steps != null then steps
+      else if data == std.extVar('CMTB_SAMPLE') then sample_steps
+      else net.steps;
+    {
+      random_seed: seed,
+      numpy_seed: seed,
+      pytorch_seed: seed,
+      // There is no validation data: no target-language tree may choose a checkpoint.
+      train_data_path: data,
+      datasets_for_vocab_creation: ['train'],
+      dataset_reader: {
+        type: 'code_mixed',
+        language: language,
+        source_language: source_language,
+        lexicon: { dimensions: dimensions, clusters: clusters },
+      } + choose('system', system, systems) + reader,
+      validation_dataset_reader: { type: 'conllu_or_text', language: language },
+      model: {
+        type: 'cross_lingual_biaffine',
+        language: language,
+        text_field_embedder: embedder,
+        pos_tag_embedding: { embedding_dim: 50, vocab_namespace: 'pos' },
+        [if tagger && lexical then 'tagger']: {
+          encoder: { type: 'fused_bilstm', input_size: word_dim, hidden_size: 96 },
+          dropout: net.dropout,
+        },
+        encoder: {
+          type: 'fused_bilstm',
+          input_size: word_dim + 50,
+          hidden_size: net.hidden,
+          num_layers: net.layers,
+          dropout: net.dropout,
+        },
+        arc_representation_dim: net.arc,
+        tag_representation_dim: net.label,
+        dropout: net.dropout,
+        word_dropout: net.dropout,
+        tag_dropout: if lexical then net.dropout / 2 else 0,
+        initializer: {
+          regexes: [
+            ['.*(arc_attention._weight_matrix|tag_bilinear.*)', { type: 'zero' }],
+            ['_pos_tag_embedding.weight', { type: 'normal' }],
+          ],
+        },
+      },
+      data_loader: {
+        batch_sampler: { type: 'max_tokens_sampler', max_tokens: net.batch_words, sorting_keys: ['sentences'] },
+        [if all_steps != null then 'batches_per_epoch']: std.ceil(all_steps / checkpoints),
+      },
+      validation_data_loader: {
+        batch_sampler: { type: 'max_tokens_sampler', max_tokens: 2000, sorting_keys: ['sentences'], padding_noise: 0 },
+      },
+      trainer: {
+        num_epochs: if all_steps == null then paper_epochs else checkpoints,
+        optimizer: net.optimizer,
+        learning_rate_scheduler: net.schedule,
+        grad_norm: 5,
+        checkpointer: { type: 'atomic', keep_most_recent_by_count: 1 },
+        run_confidence_checks: false,
+      },
+    },
+}
