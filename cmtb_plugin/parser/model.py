@@ -1,7 +1,7 @@
 """The biaffine parser of Dozat and Manning (2017), on cross-lingual inputs."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 import numpy as np
 import torch
@@ -60,7 +60,7 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         text_field_embedder: TextFieldEmbedder,
         encoder: Seq2SeqEncoder,
         language: str,
-        tagger: Tagger | None = None,
+        tagger: Optional[Tagger] = None,  # noqa: UP045 (AllenNLP cannot build `Tagger | None`)
         word_dropout: float = 0.0,
         tag_dropout: float = 0.0,
         precision: str = "auto",

@@ -49,7 +49,7 @@ class TreebankReader(CheckedKeys, DatasetReader):
         self,
         language: str,
         partial: bool = False,
-        lexicon: dict[str, Any] | None = {},  # noqa: B006
+        lexicon: Any = {},  # noqa: B006
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
