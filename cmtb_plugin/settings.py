@@ -35,7 +35,9 @@ def _fits(value: object, hint: Any) -> bool:
     if isinstance(hint, types.UnionType):
         return any(_fits(value, option) for option in hint.__args__)
     if typing.get_origin(hint) is Mapping:
-        return isinstance(value, Mapping) and all(_fits(v, hint.__args__[1]) for v in value.values())
+        return isinstance(value, Mapping) and all(
+            _fits(v, hint.__args__[1]) for v in value.values()
+        )
     if typing.get_origin(hint) is not None:
         return isinstance(value, list | tuple) and all(_fits(v, hint.__args__[0]) for v in value)
     if isinstance(value, bool):

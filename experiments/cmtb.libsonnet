@@ -59,6 +59,8 @@ local choose(kind, name, choices) =
       spelling_dim: if lexical then net.spelling else 0,
     };
     local word_dim = embedder.vector_dim + embedder.cluster_dim + embedder.spelling_dim;
+    local projection(width) =
+      { input_dim: 2 * net.hidden, num_layers: 1, hidden_dims: width, activations: 'leaky_relu' };
     local all_steps =
       if steps != null then steps
       else if data == std.extVar('CMTB_SAMPLE') then sample_steps
@@ -95,6 +97,8 @@ local choose(kind, name, choices) =
         },
         arc_representation_dim: net.arc,
         tag_representation_dim: net.label,
+        arc_feedforward: projection(net.arc),
+        tag_feedforward: projection(net.label),
         dropout: net.dropout,
         word_dropout: net.dropout,
         tag_dropout: if lexical then net.dropout / 2 else 0,

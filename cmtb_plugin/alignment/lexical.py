@@ -117,7 +117,9 @@ class LexicalModel:
         linked, *self._unlinked = counts.values
         source_totals, target_totals = (side.copy() for side in self._unlinked)
         kernels.add_margins(linked, words.source, words.target, source_totals, target_totals)
-        self._levels = [Level(kernels.left_out(linked, self._leave_out), source_totals, target_totals)]
+        self._levels = [
+            Level(kernels.left_out(linked, self._leave_out), source_totals, target_totals)
+        ]
         for stems, parents in zip(self._entries[1:], self._parents, strict=True):
             linked = kernels.sum_rows(linked, parents.entries, len(stems.source))
             source_totals = np.bincount(parents.source, source_totals)

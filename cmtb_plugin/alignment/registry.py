@@ -1,5 +1,6 @@
 """Aligners by name: building, saving, loading, and running them through the cache."""
 
+import itertools
 import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,6 +13,7 @@ from cmtb_plugin.alignment.base import (
     Aligner,
     Alignment,
     Alignments,
+    is_alignable,
     is_too_long,
 )
 from cmtb_plugin.alignment.encoder import Encoder
@@ -23,7 +25,7 @@ from cmtb_plugin.alignment.tree_model import MAX_TREE_WORDS
 from cmtb_plugin.alignment.tree_to_string import TreeToString, TreeToStringClone
 from cmtb_plugin.alignment.tree_to_tree import TreeToTree, TreeToTreeClone
 from cmtb_plugin.corpus.parallel import SentencePair, counted, pairs_fingerprint
-from cmtb_plugin.errors import check_choice
+from cmtb_plugin.errors import CmtbError, check_choice
 from cmtb_plugin.settings import configure, settings_of
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.bundle import Bundle, load_bundle, nest, save_bundle, unnest
@@ -53,6 +55,10 @@ def make_aligner(choice: AlignerChoice) -> Aligner:
     return configure(ALIGNERS[name], name, settings)
 
 
+def default_for(pairs: Sequence[SentencePair]) -> str:
+    return DEFAULT_FOR_TREES if any(pair.source_tree for pair in pairs) else DEFAULT_FOR_TEXT
+
+
 def aligner_key(aligner: Aligner) -> list[object]:
     """What a cache key holds of an aligner that is yet to be trained."""
     settings = settings_of(aligner)
@@ -78,6 +84,14 @@ def train_and_align(
 ) -> Alignments:
     """Train on `pairs` and `bitext`, and align `pairs`."""
     aligner.check(pairs)
+    if not any(map(is_alignable, itertools.chain(pairs, bitext))):
+        too_long = [pair for pair in pairs if is_too_long(pair)]
+        cause = "every pair has an empty side"
+        if too_long:
+            cause = (
+                f"sentence {pairs.index(too_long[0]) + 1} is over the limit of {MAX_WORDS} words"
+            )
+        raise CmtbError(f"there is no pair to learn from: {cause}.")
     aligner.train([*pairs, *bitext])
     return aligner.align(pairs)
 

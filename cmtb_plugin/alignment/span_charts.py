@@ -150,7 +150,10 @@ def _fill_charts(
                 add(chart, np.uint32(j), np.uint32(j + 1), words.linked[kind, j])
                 claimed[chart, j] = words.linked[kind, j]
         elif kind != CLONES:
-            left, right = plan.terms[plan.term_starts[chart], 0], plan.terms[plan.term_starts[chart], 1]
+            left, right = (
+                plan.terms[plan.term_starts[chart], 0],
+                plan.terms[plan.term_starts[chart], 1],
+            )
             log_scale = log_scales[left] + log_scales[right]
             for j in range(length):
                 claimed[chart, j] = claimed[left, j] + claimed[right, j]
@@ -173,7 +176,12 @@ def _fill_charts(
                 following = first_items[right, end]
                 while following >= 0:
                     other = np.uint32(following)
-                    add(chart, start, np.uint32(spans[other, 1]), weight * inside[item] * inside[other])
+                    add(
+                        chart,
+                        start,
+                        np.uint32(spans[other, 1]),
+                        weight * inside[item] * inside[other],
+                    )
                     following = spans[other, 2]
         first_item, candidates = item_starts[chart], np.int64(size[0])
         if first_item + candidates > len(inside):

@@ -91,7 +91,9 @@ def _expect(
         divisors = np.ones(targets)
         _inside(trees, weights, own_words, inside, divisors, outside, counts)
         if inside.paired[-1, -1] > 1e-300:
-            log_likelihoods[pair] = np.log(inside.paired[-1, -1]) + np.log(divisors).sum() + log_scale
+            log_likelihoods[pair] = (
+                np.log(inside.paired[-1, -1]) + np.log(divisors).sum() + log_scale
+            )
             own_counts = values_of_pair(block, word_counts, pair)
             _outside(trees, weights, inside, divisors, outside, counts, own_counts)
     return log_likelihoods
@@ -129,7 +131,9 @@ def _inside(
             if a < trees.source_leaves and b < trees.target_leaves:
                 inside.paired[b, a] = words.linked[a, b]
             else:
-                inside.paired[b, a] = _pair(trees, a, b, weights, inside, divisors, 0.0, outside, counts)
+                inside.paired[b, a] = _pair(
+                    trees, a, b, weights, inside, divisors, 0.0, outside, counts
+                )
         if b >= trees.target_leaves:
             inserted = inside.inserted[_children(trees.target, trees.first_target + b)].prod()
             divisors[b] = max(inside.paired[b].max(), inserted, 1e-300)
@@ -159,7 +163,9 @@ def _outside(
             if a < trees.source_leaves and b < trees.target_leaves:
                 word_counts.linked[a, b] = gradient * inside.paired[b, a]
             elif gradient > 0:
-                _pair(trees, a, b, weights, inside, divisors, gradient / divisors[b], outside, counts)
+                _pair(
+                    trees, a, b, weights, inside, divisors, gradient / divisors[b], outside, counts
+                )
     deletions, insertions = outside.deleted * inside.deleted, outside.inserted * inside.inserted
     _pass_to_leaves(trees.source, trees.first_source, deletions, word_counts.source_unlinked)
     _pass_to_leaves(trees.target, trees.first_target, insertions, word_counts.target_unlinked)
@@ -249,7 +255,11 @@ def _match_children(
             ahead[placed, t + 1] += ahead[placed, t] * insert
         for child in range(k):
             if not placed >> child & 1:
-                step, a, after = close * order[placed * k + child], sources[child], placed | 1 << child
+                step, a, after = (
+                    close * order[placed * k + child],
+                    sources[child],
+                    placed | 1 << child,
+                )
                 for t in range(last):
                     here = ahead[placed, t] * step
                     ahead[after, t] += here * deleted[a]
@@ -264,7 +274,11 @@ def _match_children(
     for placed in range((1 << k) - 1, -1, -1):
         for child in range(k):
             if not placed >> child & 1:
-                step, a, after = close * order[placed * k + child], sources[child], placed | 1 << child
+                step, a, after = (
+                    close * order[placed * k + child],
+                    sources[child],
+                    placed | 1 << child,
+                )
                 for t in range(last + 1):
                     here = ahead[placed, t] * step
                     onward = behind[after, t] * deleted[a]

@@ -43,7 +43,9 @@ def parse_brackets(lines: Lines, path: PathLike) -> Iterator[Constituents]:
         for token in _TOKEN.findall(line):
             if token == "(":
                 if len(stack) == MAX_DEPTH:
-                    raise line_error(path, number, f"brackets nest past the limit of {MAX_DEPTH:,}.")
+                    raise line_error(
+                        path, number, f"brackets nest past the limit of {MAX_DEPTH:,}."
+                    )
                 if stack and stack[-1].word is not None:
                     raise line_error(path, number, f"{stack[-1].word!r} has no tag of its own.")
                 if stack and stack[-1].label is None:

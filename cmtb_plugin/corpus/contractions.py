@@ -56,7 +56,9 @@ _CONTRACTIONS: dict[str, dict[str, Words]] = {
 # A verb and its attached pronoun, where the spelling leaves little doubt.
 _ENCLITICS = {
     "es": re.compile(r"(\w{2,}(?:[aei]r|[áé]ndo)|ir|dar|ver)(se|me|nos|l[aeo]s?)"),
-    "it": re.compile(r"(\w{2,}[aei]r|far|dar|dir)(si|mi|ci|gli|l[aeio])|(\w{2,}[ae]ndo)(si|l[aeio])"),
+    "it": re.compile(
+        r"(\w{2,}[aei]r|far|dar|dir)(si|mi|ci|gli|l[aeio])|(\w{2,}[ae]ndo)(si|l[aeio])"
+    ),
     "pt": re.compile(r"(\w+)-(se|me|te|nos|lhes?|l?[oa]s?)"),
 }
 

@@ -44,7 +44,9 @@ def read_lines(path: PathLike) -> Lines:
                 line = line.removesuffix("\n").lstrip("\ufeff")
                 if len(line) > MAX_LINE_LENGTH:
                     raise line_error(
-                        path, number, f"the line is over the limit of {MAX_LINE_LENGTH:,} characters."
+                        path,
+                        number,
+                        f"the line is over the limit of {MAX_LINE_LENGTH:,} characters.",
                     )
                 if ("\0" in line or not line.isascii()) and _NOT_UTF8.search(line):
                     raise line_error(path, number, "this is not UTF-8 text.\nSave it as UTF-8.")

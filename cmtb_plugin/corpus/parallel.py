@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from cmtb_plugin.corpus.brackets import Constituents, parse_brackets
 from cmtb_plugin.corpus.conll import parse_conllu
 from cmtb_plugin.corpus.formats import open_input
-from cmtb_plugin.corpus.lines import Words, display_name, line_error, read_lines, split_tokens, without_stray_end
+from cmtb_plugin.corpus.lines import (
+    Words,
+    display_name,
+    line_error,
+    read_lines,
+    split_tokens,
+    without_stray_end,
+)
 from cmtb_plugin.corpus.sentence import Tree
 from cmtb_plugin.corpus.tokenizer import tokenize_lines
 from cmtb_plugin.errors import CmtbError

@@ -93,8 +93,13 @@ class Sentence:
     def as_tree(self, **columns: Any) -> "Tree":
         return Tree(**{**vars(self), **columns})
 
+    def without_tags(self: Kind) -> Kind:
+        return replace(self, tags=(BLANK,) * len(self))
+
     def with_misc(self: Kind, key: str, values: Sequence[str]) -> Kind:
-        misc = tuple(set_misc(old, key, value) for old, value in zip(self.misc, values, strict=True))
+        misc = tuple(
+            set_misc(old, key, value) for old, value in zip(self.misc, values, strict=True)
+        )
         return replace(self, misc=misc)
 
 

@@ -58,7 +58,9 @@ def cached_lexicon(
         for language in files:
             check_choice(f"language for a {kind} file", language, codes)
         if files and (lacking := set(codes) - set(files)):
-            raise CmtbError(f"no {kind} file is given for {lacking.pop()}; each language needs one.")
+            raise CmtbError(
+                f"no {kind} file is given for {lacking.pop()}; each language needs one."
+            )
         key.append({language: file_fingerprint(path) for language, path in files.items()})
     if not settings.vector_files:
         key += [fingerprint((tree.words, tree.tags) for tree in trees), aligner_key(Hmm())]
@@ -157,7 +159,10 @@ def _with_given_clusters(vectors: Mapping[str, Vectors], settings: LexiconSettin
         )
     ids = {name: index for index, name in enumerate(names)}
     tables = {}
-    sums, sizes = np.zeros((len(names), settings.dimensions), np.float32), np.zeros(len(names), "f4")
+    sums, sizes = (
+        np.zeros((len(names), settings.dimensions), np.float32),
+        np.zeros(len(names), "f4"),
+    )
     for language, own in vectors.items():
         listed = list(given[language].values())
         cluster_of = {f: ids[listed[row]] for f, row in _first_rows(list(given[language])).items()}

@@ -40,7 +40,9 @@ def _features(form: str) -> tuple[str, ...]:
     """The same number for every form."""
     # Decomposing cuts a Korean syllable into its letters.
     word = _DIGIT.sub("0", unicodedata.normalize("NFD", form))
-    kind = "letters" if form.isalpha() else "".join(sorted({unicodedata.category(c)[0] for c in word}))
+    kind = (
+        "letters" if form.isalpha() else "".join(sorted({unicodedata.category(c)[0] for c in word}))
+    )
     return (
         "any", f"kind {kind}", f"length {min(len(word), 12) // 2}",
         f"1>{word[-1:]}", f"2>{word[-2:]}", f"3>{word[-3:]}", f"4>{word[-4:]}", f"5>{word[-5:]}",

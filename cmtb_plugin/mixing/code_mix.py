@@ -75,6 +75,14 @@ def to_tree(
     return Tree(*columns, other_lines=tuple((0, line) for line in comments), place=tree.place)
 
 
+def unmixed(trees: Sequence[Tree], languages: Languages, numbered_after: int = 0) -> list[Tree]:
+    """The source trees as they are, with each word's language marked."""
+    return [
+        to_tree(words_of(tree), tree, (), languages, number)
+        for number, tree in enumerate(trees, numbered_after + 1)
+    ]
+
+
 @dataclass
 class MixedTreebank:
     """One tree for each source tree, and what was done to make them."""

@@ -44,9 +44,7 @@ class Parser:
         return parse_stream(self.model, sentences, self.language, self.probabilities)
 
 
-def load_parser(
-    path: PathLike, language: str | None = None, probabilities: bool = False
-) -> Parser:
+def load_parser(path: PathLike, language: str | None = None, probabilities: bool = False) -> Parser:
     """Load a model.tar.gz, or a run's folder, onto the GPU if there is one."""
     archive = Path(path, "model.tar.gz") if Path(path).is_dir() else Path(path)
     if not archive.is_file():

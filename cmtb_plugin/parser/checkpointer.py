@@ -17,7 +17,9 @@ class AtomicCheckpointer(Checkpointer):
     def save_checkpoint(self, trainer: Trainer) -> None:
         state = trainer.get_checkpoint_state()
         if state is not None:
-            moment = [state.trainer_state[f"{unit}_completed"] for unit in ("epochs", "batches_in_epoch")]
+            moment = [
+                state.trainer_state[f"{unit}_completed"] for unit in ("epochs", "batches_in_epoch")
+            ]
             # AllenNLP finds checkpoints by the model's file, so that one is written last.
             with plain_errors():
                 _save(state.trainer_state, self._training_state_path(*moment))
@@ -30,9 +32,13 @@ class AtomicCheckpointer(Checkpointer):
         state, latest = super().load_checkpoint(), self.find_latest_checkpoint()
         if state and latest and not self.state_is_sharded:
             progress = state.trainer_state
-            is_copied = not progress["batches_in_epoch_completed"] and "moving_average" not in progress
+            is_copied = (
+                not progress["batches_in_epoch_completed"] and "moving_average" not in progress
+            )
             if is_copied and progress["metric_tracker"]["is_best_so_far"]:
-                best = progress["best_model_filename"] = str(Path(self._serialization_dir, "best.th"))
+                best = progress["best_model_filename"] = str(
+                    Path(self._serialization_dir, "best.th")
+                )
                 with plain_errors(), atomic_path(best) as partial:
                     shutil.copyfile(latest[0], partial)
         return state

@@ -29,7 +29,11 @@ class CrossLingualEmbedder(CheckedKeys, TextFieldEmbedder):
     """
 
     def __init__(
-        self, vector_dim: int = 50, cluster_dim: int = 50, clusters: int = 256, spelling_dim: int = 0
+        self,
+        vector_dim: int = 50,
+        cluster_dim: int = 50,
+        clusters: int = 256,
+        spelling_dim: int = 0,
     ) -> None:
         super().__init__()
         self._vector_dim, self._cluster_count = vector_dim, clusters

@@ -16,7 +16,7 @@ from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.lexicon.build import LexiconSettings, treebank_lexicon
-from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank
+from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank, unmixed
 from cmtb_plugin.mixing.projection import project
 from cmtb_plugin.parser.fields import check_length, to_instance
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
@@ -69,7 +69,7 @@ class TransferReader(CheckedKeys, DatasetReader):
                 check_length(tree)
             sentences = self._transfer(corpus)
             if self._add_source:
-                sentences += _source_trees(corpus)
+                sentences += unmixed(corpus.trees, corpus.languages)
             lexicon = self._lexicon and treebank_lexicon(corpus, self._lexicon)
         return (to_instance(sentence, lexicon) for sentence in sentences)
 
@@ -87,7 +87,9 @@ class TransferReader(CheckedKeys, DatasetReader):
             treebank = folder.treebank()
             translated_by = translated_by or folder.translations()
             bitext = folder.bitext() if bitext is None else bitext
-        return TranslatedTreebank(treebank, translated_by, self._languages, bitext or (), self._links)
+        return TranslatedTreebank(
+            treebank, translated_by, self._languages, bitext or (), self._links
+        )
 
 
 @DatasetReader.register("code_mixed")
@@ -114,7 +116,7 @@ class CodeMixedReader(TransferReader):
 
     def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
         if self._mixing.ratio == 0:
-            return _source_trees(corpus)
+            return list(unmixed(corpus.trees, corpus.languages))
         alignments = corpus.alignments(self._aligner)
         mixed = mix_treebank(
             corpus.trees, corpus.translations, alignments, corpus.languages, self._mixing
@@ -131,7 +133,9 @@ class PartlyProjectedReader(TransferReader):
         self._share = share
 
     def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
-        pairs = zip(corpus.trees, corpus.translations, corpus.alignments(self._aligner), strict=True)
+        pairs = zip(
+            corpus.trees, corpus.translations, corpus.alignments(self._aligner), strict=True
+        )
         projected = [sentence for pair in pairs if (sentence := project(*pair, self._share))]
         logger.info(
             "Projected arcs onto %d of %d translations; the rest have no arc with two links.",
@@ -139,7 +143,3 @@ class PartlyProjectedReader(TransferReader):
             len(corpus.trees),
         )
         return projected
-
-
-def _source_trees(corpus: TranslatedTreebank) -> list[Sentence]:
-    return [tree.with_misc("Lang", [corpus.languages.source] * len(tree)) for tree in corpus.trees]

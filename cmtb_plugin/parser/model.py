@@ -145,7 +145,11 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
             states = self._dropout(torch.cat([sentinel, states], dim=1))
             children = self._dropout(self.child_arc_feedforward(states[:, 1:]))
             heads = self._dropout(self.head_arc_feedforward(states))
-        arcs = self.arc_attention(children.float(), heads.float())
+            # What `arc_attention` computes, less the terms that are the same for all of a word's
+            # heads, and with one matrix product for the whole batch.
+            weight = self.arc_attention._weight_matrix
+            children = torch.nn.functional.linear(children, weight[:-1, :-1].T, weight[-1, :-1])
+        arcs = children.float() @ heads.float().transpose(1, 2)
         is_head = torch.nn.functional.pad(batch.mask, (1, 0), value=True)[:, None]
         is_self = torch.eye(is_head.shape[2], dtype=torch.bool, device=batch.device)[1:]
         return _Scores(arcs.masked_fill(~is_head | is_self, _IMPOSSIBLE), states, given, tag_scores)
@@ -173,7 +177,9 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
             return inputs
         return inputs * torch.nn.functional.dropout(torch.ones_like(inputs[:, :, :1]), share)
 
-    def _label_scores(self, batch: Batch, states: torch.Tensor, heads: torch.Tensor) -> torch.Tensor:
+    def _label_scores(
+        self, batch: Batch, states: torch.Tensor, heads: torch.Tensor
+    ) -> torch.Tensor:
         """(all words of the batch, labels), for the arc from `heads` to each word."""
         sentences, words = batch.mask.nonzero(as_tuple=True)
         starts, weight = sentences * states.shape[1], self.tag_bilinear.weight
@@ -193,7 +199,9 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
     def _loss(self, batch: Batch, scores: _Scores) -> torch.Tensor:
         """A word without a head, or with a label that training has not seen, adds nothing."""
         label_ids = self.vocab.get_token_to_index_vocabulary(LABELS)
-        heads = batch.padded((_IGNORED if h is None else h for h in batch.column("heads")), _IGNORED)
+        heads = batch.padded(
+            (_IGNORED if h is None else h for h in batch.column("heads")), _IGNORED
+        )
         labels = batch.padded(label_ids.get(label, _IGNORED) for label in batch.column("labels"))
         labels = labels.masked_fill(heads == _IGNORED, _IGNORED)[batch.mask]
         label_scores = self._label_scores(batch, scores.states, heads[batch.mask].clamp(min=0))
@@ -229,7 +237,9 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         return [t.with_misc(ARC_PROBABILITY, texts[s]) for t, s in zip(trees, spans, strict=True)]
 
     def _names(self, ids: torch.Tensor, namespace: str) -> list[str]:
-        return list(map(self.vocab.get_index_to_token_vocabulary(namespace).__getitem__, ids.tolist()))
+        return list(
+            map(self.vocab.get_index_to_token_vocabulary(namespace).__getitem__, ids.tolist())
+        )
 
 
 def _mean_loss(scores: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:

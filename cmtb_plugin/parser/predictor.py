@@ -49,7 +49,9 @@ class JsonPredictor(Predictor):
                     f"{_EXPECTED}\nFor CoNLL-U or plain text, add --use-dataset-reader."
                 ) from error
             except CmtbError as error:
-                raise CmtbError(f"the input's non-blank line {self._lines_read}: {error}") from error
+                raise CmtbError(
+                    f"the input's non-blank line {self._lines_read}: {error}"
+                ) from error
         return inputs
 
     def predict_json(self, inputs: JsonDict) -> JsonDict:

@@ -17,7 +17,11 @@ class Tagger(CheckedKeys, torch.nn.Module, FromParams):
     """`practice` is the share of training sentences whose given tags the parser does not see."""
 
     def __init__(
-        self, vocab: Vocabulary, encoder: Seq2SeqEncoder, dropout: float = 0.0, practice: float = 0.3
+        self,
+        vocab: Vocabulary,
+        encoder: Seq2SeqEncoder,
+        dropout: float = 0.0,
+        practice: float = 0.3,
     ) -> None:
         super().__init__()
         check_range("practice", practice, 0, 1)

@@ -1,0 +1,151 @@
+"""`cmtb mix`, `vectors` and `show`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cmtb_plugin.cli.options import (
+    Commands,
+    Options,
+    add_command,
+    add_languages,
+    add_output,
+    add_parallel_text,
+    add_settings,
+    languages,
+    say,
+    settings,
+)
+from cmtb_plugin.errors import CmtbError, check_range
+
+if TYPE_CHECKING:
+    from cmtb_plugin.alignment.base import Alignment
+    from cmtb_plugin.alignment.treebank import TranslatedTreebank
+    from cmtb_plugin.mixing.code_mix import Mixing
+
+_STEPS = ("substitute", "delete", "reorder")
+_TRANSLATIONS = "one line for each sentence"
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "mix", mix)
+    parser.add_argument("treebank", help="CoNLL-U")
+    parser.add_argument("translations", help=_TRANSLATIONS)
+    add_languages(parser, required=True)
+    _add_mixing(parser)
+    parser.add_argument("--add-source", action="store_true", help="also write the source trees")
+    add_output(parser)
+
+    parser = add_command(commands, "vectors", vectors)
+    parser.add_argument("treebank", help="CoNLL-U")
+    parser.add_argument("translations", nargs="?", help=_TRANSLATIONS)
+    add_languages(parser, required=True)
+    add_parallel_text(parser)
+    parser.add_argument("--dimensions", type=int, default=50, help="default: 50")
+    parser.add_argument("--clusters", type=int, default=256, help="default: 256")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="DIR",
+        help="gets XX.vec and XX.clusters for each language; by default all vectors go to "
+        "standard output, with XX: before each word",
+    )
+
+    parser = add_command(commands, "show", show)
+    parser.add_argument("treebank", help="CoNLL-U")
+    parser.add_argument("translations", nargs="?", help=_TRANSLATIONS)
+    add_languages(parser, required=False)
+    _add_mixing(parser)
+    parser.add_argument("--limit", type=int, default=50, help="sentences to draw; default: 50")
+    add_output(parser)
+
+
+def _add_mixing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--ratio", type=float, default=0.7, help="from 0 to 1; default: 0.7")
+    for step in _STEPS:
+        parser.add_argument(f"--no-{step}", dest=step, action="store_false", help="skip this step")
+    parser.add_argument(
+        "--best-word-only",
+        action="store_true",
+        help="of several target words on one source word, keep the most confident alone",
+    )
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--links", metavar="FILE", help="i-j links from another tool")
+    source.add_argument("--model", metavar="NAME", help="aligner; default: tree-to-string-clone")
+    add_settings(parser, "aligner")
+    add_parallel_text(parser)
+
+
+def mix(options: Options) -> None:
+    """Write the code-mixed treebank, as CoNLL-U."""
+    from cmtb_plugin.corpus.conll import write_conllu
+    from cmtb_plugin.mixing.code_mix import mix_treebank, unmixed
+
+    mixing, corpus = _mixing(options), _corpus(options)
+    alignments = _alignments(corpus, options)
+    mixed = mix_treebank(corpus.trees, corpus.translations, alignments, corpus.languages, mixing)
+    added = unmixed(corpus.trees, corpus.languages, len(mixed.trees)) if options.add_source else []
+    write_conllu(mixed.trees + added, options.output)
+    say(mixed.summary())
+
+
+def vectors(options: Options) -> None:
+    """Build cross-lingual word vectors and clusters."""
+    from cmtb_plugin.lexicon.build import LexiconSettings, treebank_lexicon
+    from cmtb_plugin.lexicon.export import write_lexicon
+
+    wanted = LexiconSettings(dimensions=options.dimensions, clusters=options.clusters)
+    lexicon = treebank_lexicon(_corpus(options), wanted)
+    write_lexicon(lexicon, options.output)
+    sizes = ", ".join(f"{len(table.words):,} {code}" for code, table in lexicon.tables.items())
+    say(f"Words: {sizes}. Clusters: {len(lexicon.centroids)}.")
+
+
+def show(options: Options) -> None:
+    """Draw trees, or how they are mixed, as one HTML page."""
+    from cmtb_plugin.corpus.conll import read_trees
+    from cmtb_plugin.evaluation.drawing import mixing_page, trees_page
+    from cmtb_plugin.storage.atomic import text_output
+
+    check_range("--limit", options.limit, 1)
+    shown, name = slice(options.limit), Path(options.treebank).name
+    if options.translations is None:
+        trees = read_trees(options.treebank)
+        page = trees_page(trees[shown], name)
+    elif options.lang is None:
+        raise CmtbError("give the language of the translations with --lang.")
+    else:
+        mixing, corpus = _mixing(options), _corpus(options)
+        trees, alignments = corpus.trees, _alignments(corpus, options)
+        title = f"{name}, mixed with {options.lang} at ratio {mixing.ratio:g}"
+        page = mixing_page(
+            trees[shown], corpus.translations[shown], alignments[shown], mixing, title
+        )
+    with text_output(options.output) as file:
+        file.write(page)
+    say(f"Drew {len(trees[shown]):,} of {len(trees):,} sentences.")
+
+
+def _corpus(options: Options) -> "TranslatedTreebank":
+    from cmtb_plugin.alignment.treebank import TranslatedTreebank
+
+    links = getattr(options, "links", None)
+    return TranslatedTreebank(
+        options.treebank, options.translations, languages(options), options.bitext, links
+    )
+
+
+def _mixing(options: Options) -> "Mixing":
+    from cmtb_plugin.mixing.code_mix import Mixing
+
+    return Mixing(**{key: getattr(options, key) for key in ("ratio", "best_word_only", *_STEPS)})
+
+
+def _alignments(corpus: "TranslatedTreebank", options: Options) -> "list[Alignment]":
+    from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
+
+    if options.links and (options.set or options.bitext):
+        raise CmtbError("with --links nothing is aligned, so --set and --bitext have no use.")
+    choice = {"type": options.model or DEFAULT_FOR_TREES, **settings(options)}
+    return corpus.alignments(make_aligner(choice))

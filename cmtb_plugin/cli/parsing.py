@@ -1,0 +1,69 @@
+"""`cmtb parse` and `score`."""
+
+from collections.abc import Iterator
+
+from cmtb_plugin.cli.options import Commands, Options, add_command, add_output, write_scores
+from cmtb_plugin.errors import CmtbError, check_choice
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "parse", parse)
+    parser.add_argument("model", help="a model.tar.gz, or the folder of its run")
+    parser.add_argument(
+        "input", nargs="?", default="-", help="CoNLL-U or text; default: standard input"
+    )
+    parser.add_argument(
+        "--layout",
+        default="paragraphs",
+        help="of text: paragraphs (a line holds one or more sentences; the default), wrapped "
+        "(a blank line ends a paragraph), sentences (one to a line), or tokenized (likewise, "
+        "with spaces between all words)",
+    )
+    parser.add_argument("--lang", metavar="XX", help="default: the model's target language")
+    parser.add_argument("--retag", action="store_true", help="replace the tags that the input has")
+    parser.add_argument("--probabilities", action="store_true", help="add ArcProb to MISC")
+    add_output(parser)
+
+    parser = add_command(commands, "score", score)
+    parser.add_argument("gold", help="CoNLL-U")
+    parser.add_argument("predicted", help="CoNLL-U, in which the words may be split otherwise")
+    parser.add_argument("--punctuation", action="store_true", help="count it, as udeval does")
+    parser.add_argument("--json", action="store_true")
+    add_output(parser)
+
+
+def parse(options: Options) -> None:
+    """Parse CoNLL-U or plain text into CoNLL-U.
+
+    Heads and labels are replaced and missing tags filled in; all else is kept.
+    """
+    from cmtb_plugin.corpus.conll import write_conllu
+    from cmtb_plugin.corpus.formats import read_sentences
+    from cmtb_plugin.corpus.raw_text import LAYOUTS
+    from cmtb_plugin.corpus.sentence import Sentence, Tree
+    from cmtb_plugin.parser.api import load_parser
+    from cmtb_plugin.progress import progress
+
+    check_choice("text layout", options.layout, LAYOUTS)
+    parser = load_parser(options.model, options.lang, options.probabilities)
+    sentences = read_sentences(options.input, parser.language, options.layout)
+    if options.retag:
+        sentences = map(Sentence.without_tags, sentences)
+    unparsed = 0
+
+    def parsed() -> Iterator[Sentence]:
+        nonlocal unparsed
+        for sentence in progress(parser.stream(sentences), "parsing", "sentences"):
+            unparsed += not isinstance(sentence, Tree)
+            yield sentence
+
+    write_conllu(parsed(), options.output)
+    if unparsed:
+        raise CmtbError(f"sentences written without heads: {unparsed}. All others are parsed.")
+
+
+def score(options: Options) -> None:
+    """Score parses: UAS, LAS and tagging accuracy."""
+    from cmtb_plugin.evaluation.parse_scores import score_files
+
+    write_scores(score_files(options.gold, options.predicted, options.punctuation).named(), options)
