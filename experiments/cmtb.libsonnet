@@ -110,7 +110,7 @@ local choose(kind, name, choices) =
         },
       },
       data_loader: {
-        batch_sampler: { type: 'max_tokens_sampler', max_tokens: net.batch_words, sorting_keys: ['sentences'] },
+        batch_sampler: { type: 'max_tokens_sampler', max_tokens: net.batch_words, sorting_keys: ['sentences'], padding_noise: 0.02 },
         [if all_steps != null then 'batches_per_epoch']: std.ceil(all_steps / checkpoints),
       },
       validation_data_loader: {

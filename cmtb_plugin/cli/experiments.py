@@ -1,2 +1,82 @@
-def add_commands(commands):
-    pass
+"""`cmtb experiment` and `report`."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from cmtb_plugin.cli.options import Commands, Options, add_command, say
+from cmtb_plugin.errors import CmtbError, check_range
+
+_PAPER_SEEDS = 10
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "experiment", experiment)
+    parser.add_argument("results", type=Path, help="the folder that gets one file for each run")
+    parser.add_argument(
+        "--data", type=Path, default=os.environ.get("CMTB_DATA"), help="default: CMTB_DATA"
+    )
+    parser.add_argument(
+        "--systems", nargs="+", default=[], metavar="NAME", help="default: all seven"
+    )
+    parser.add_argument("--languages", nargs="+", default=[], metavar="XX", help="default: sv")
+    parser.add_argument("--ratios", nargs="+", default=[], type=float, metavar="RATIO")
+    parser.add_argument("--aligners", nargs="+", default=[], metavar="NAME")
+    parser.add_argument("--seeds", type=int, metavar="N", help="runs of each kind")
+    parser.add_argument(
+        "--size",
+        choices=["laptop", "paper"],
+        default="laptop",
+        help="paper is the paper's network, for 50 epochs and with ten seeds",
+    )
+    parser.add_argument(
+        "--steps", type=int, metavar="N", help="of training; default: the size's own"
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--jobs", type=int, metavar="N", help="processes; default: one for each core"
+    )
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+    parser = add_command(commands, "report", report)
+    parser.add_argument("results", type=Path, help="the folder of `cmtb experiment`")
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="default: RESULTS/report")
+
+
+def experiment(options: Options) -> None:
+    """Train and score a grid of systems, languages, ratios and seeds.
+
+    With no systems, languages, ratios or aligners named, it is the whole paper.
+    Finished runs are skipped.
+    """
+    from cmtb_plugin.compiled import thread_count
+    from cmtb_plugin.evaluation.results import SYSTEMS
+    from cmtb_plugin.workflows.grid import paper_grid, product_grid, run_grid
+
+    if options.data is None:
+        raise CmtbError("name a data folder, with --data or CMTB_DATA.")
+    for name in ("seeds", "steps", "jobs"):
+        if getattr(options, name) is not None:
+            check_range(f"--{name}", getattr(options, name), 1)
+    seeds = options.seeds or (_PAPER_SEEDS if options.size == "paper" else None)
+    if options.systems or options.languages or options.ratios or options.aligners:
+        systems, languages = options.systems or list(SYSTEMS), options.languages or ["sv"]
+        runs = product_grid(systems, languages, options.ratios, options.aligners, seeds or 1)
+    else:
+        runs = paper_grid(seeds)
+    runs = [replace(run, size=options.size, steps=options.steps) for run in runs]
+    jobs = options.jobs or thread_count()
+    if failed := run_grid(runs, options.data, options.results, jobs, options.scheduler):
+        raise CmtbError(
+            f"{len(failed)} of {len(runs)} runs failed. The same command tries them again."
+        )
+
+
+def report(options: Options) -> None:
+    """Turn results into Markdown and LaTeX tables and plots."""
+    from cmtb_plugin.evaluation.report import write_report
+    from cmtb_plugin.evaluation.results import read_results
+
+    folder = options.output or options.results / "report"
+    write_report(read_results(options.results), folder)
+    say(f"Wrote {folder / 'report.md'}, with report.tex and the plots beside it.")

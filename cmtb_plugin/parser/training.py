@@ -1,0 +1,38 @@
+"""`allennlp train` as a function, for a config made from the jsonnet library."""
+
+import contextlib
+import json
+import logging
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from allennlp.commands.train import train_model
+from allennlp.common import Params
+
+from cmtb_plugin.corpus.folder import STARTER
+from cmtb_plugin.parser.api import Parser
+
+
+def train(arguments: Mapping[str, Any], folder: Path, overrides: str = "") -> Parser:
+    """Train `config(**arguments)`. All output goes to files in `folder`."""
+    library = json.dumps(str((STARTER / "experiments" / "cmtb.libsonnet").resolve()))
+    listed = ", ".join(f"{name}={json.dumps(value)}" for name, value in arguments.items())
+    config = folder / "config.jsonnet"
+    config.write_text(f"(import {library}).config({listed})\n", "utf-8")
+    root = logging.getLogger()
+    before = root.handlers[:], root.level, sys.excepthook
+    with (
+        (folder / "output.log").open("w", encoding="utf-8") as log,
+        contextlib.redirect_stdout(log),
+        contextlib.redirect_stderr(log),
+    ):
+        try:
+            model = train_model(Params.from_file(config, overrides), folder / "run", force=True)
+        finally:
+            # AllenNLP takes over the logging of the whole process, and never gives it back.
+            root.handlers[:], level, sys.excepthook = before
+            root.setLevel(level)
+            logging.getLogger("tqdm").handlers.clear()
+    return Parser(model)

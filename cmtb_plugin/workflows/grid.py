@@ -1,0 +1,177 @@
+"""Grids of training runs, on local processes or on a Dask cluster."""
+
+import itertools
+import logging
+import multiprocessing
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numba
+from threadpoolctl import threadpool_limits
+
+from cmtb_plugin.compiled import thread_count
+from cmtb_plugin.corpus.conll import read_trees
+from cmtb_plugin.corpus.folder import DataFolder
+from cmtb_plugin.corpus.languages import check_language
+from cmtb_plugin.errors import CmtbError, check_choice, check_range, import_optional
+from cmtb_plugin.evaluation import paper
+from cmtb_plugin.evaluation.results import (
+    SYSTEMS,
+    Run,
+    Summary,
+    result_path,
+    summarize,
+    write_result,
+)
+
+logger = logging.getLogger(__name__)
+
+_MIXED_SYSTEMS = ("mix", "src_mix")
+_DEV_SEEDS = 3
+_Outcome = tuple[Run, Any]
+"""A run with the finished future of its summaries."""
+
+
+def paper_grid(seeds: int | None) -> list[Run]:
+    """Every run that `cmtb report` shows. First seeds come first, so a part is already of use."""
+    wanted = [(paper.other_runs(), seeds or 1), (paper.dev_runs(), seeds or _DEV_SEEDS)]
+    runs = [replace(r, seed=s + 1) for group, count in wanted for r in group for s in range(count)]
+    return sorted(dict.fromkeys(runs), key=lambda run: (run.seed, run.aligner is not None))
+
+
+def product_grid(
+    systems: Sequence[str],
+    languages: Sequence[str],
+    ratios: Sequence[float],
+    aligners: Sequence[str],
+    seeds: int,
+) -> list[Run]:
+    """Ratios apply to the systems that mix, and aligners to those that align."""
+    from cmtb_plugin.alignment.registry import ALIGNERS, DEFAULT_FOR_TREES
+
+    runs = []
+    for seed, language, system, ratio, aligner in itertools.product(
+        range(1, seeds + 1), languages, systems, ratios or [0.7], aligners or [DEFAULT_FOR_TREES]
+    ):
+        check_choice("system", system, SYSTEMS)
+        check_choice("aligner", aligner, ALIGNERS)
+        check_range("ratio", ratio, 0, 1)
+        run = Run(system, check_language(language))
+        if system in _MIXED_SYSTEMS and ratio != 0.7:
+            run = paper.at_ratio(language, ratio) if system == "mix" else replace(run, ratio=ratio)
+        if run.system not in ("delex", "src") and aligner != DEFAULT_FOR_TREES:
+            run = replace(run, aligner=aligner)
+        runs.append(replace(run, seed=seed))
+    return list(dict.fromkeys(runs))
+
+
+def run_grid(
+    runs: Sequence[Run], data: Path, results: Path, jobs: int = 1, scheduler: str | None = None
+) -> list[Run]:
+    """Write a result file for each run that has none yet, and give the runs that failed."""
+    waiting = [run for run in runs if not result_path(results, run).exists()]
+    logger.warning(
+        "%d runs, of which %d are finished already.", len(runs), len(runs) - len(waiting)
+    )
+    data = data.resolve()
+    outcomes = (
+        _on_dask(waiting, data, scheduler) if scheduler else _on_processes(waiting, data, jobs)
+    )
+    failed = []
+    for number, (run, future) in enumerate(outcomes, 1):
+        try:
+            splits = future.result()
+        except Exception as error:
+            failed.append(run)
+            logger.warning("%d/%d %s failed: %s", number, len(waiting), run.name, error)
+        else:
+            write_result(results, run, splits)
+            logger.warning("%d/%d %s", number, len(waiting), run.name)
+    return failed
+
+
+def train_and_score(run: Run, data: Path) -> dict[str, Summary]:
+    from cmtb_plugin.parser.training import train
+
+    paths = {
+        s: DataFolder(data, run.language).find(f"{run.language}/{s}.conllu")
+        for s in ("dev", "test")
+    }
+    gold = {split: read_trees(path) for split, path in paths.items() if path}
+    if not gold:
+        raise CmtbError(f"{data / run.language} has no dev.conllu or test.conllu to score on.")
+    reader = {"ratio": run.ratio, "aligner": run.aligner, **dict.fromkeys(run.without, False)}
+    arguments = {
+        **{key: getattr(run, key) for key in ("language", "system", "size", "steps", "seed")},
+        "data": str(data),
+        # Scores are on gold tags. Only PartProj has words without a tag to train on.
+        "tagger": run.system == "partproj",
+        "reader": {key: value for key, value in reader.items() if value is not None},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            parser = train(arguments, Path(folder))
+        except CmtbError as error:
+            # Under AllenNLP it is a SystemExit too, which would end a Dask worker.
+            raise CmtbError(str(error)) from None
+    return {split: summarize(trees, parser.parse_sentences(trees)) for split, trees in gold.items()}
+
+
+def _on_processes(runs: Sequence[Run], data: Path, jobs: int) -> Iterator[_Outcome]:
+    """Each job has a pool of its own, since a process that dies takes its pool with it."""
+
+    def new_pool() -> ProcessPoolExecutor:
+        threads = max(thread_count() // jobs, 1)
+        return ProcessPoolExecutor(
+            1, multiprocessing.get_context("spawn"), _limit_threads, (threads,)
+        )
+
+    waiting, idle = list(reversed(runs)), [new_pool() for _ in range(jobs)]
+    running: dict[Future[Any], tuple[Run, ProcessPoolExecutor]] = {}
+    try:
+        while waiting or running:
+            while waiting and idle:
+                run, pool = waiting.pop(), idle.pop()
+                running[pool.submit(train_and_score, run, data)] = run, pool
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                run, pool = running.pop(future)
+                idle.append(
+                    new_pool() if isinstance(future.exception(), BrokenProcessPool) else pool
+                )
+                yield run, future
+    finally:
+        for pool in idle + [pool for _, pool in running.values()]:
+            pool.shutdown(cancel_futures=True)
+
+
+def _limit_threads(threads: int) -> None:
+    import torch
+
+    torch.set_num_threads(threads)
+    os.environ["NUMBA_NUM_THREADS"] = str(threads)
+    numba.config.reload_config()
+    threadpool_limits(threads)
+
+
+def _on_dask(runs: Sequence[Run], data: Path, scheduler: str) -> Iterator[_Outcome]:
+    """Dask itself gives the run of a dead worker to another."""
+    distributed = import_optional("distributed", "Install cmtb-plugin[dask].")
+    try:
+        client = distributed.Client(scheduler)
+    except (OSError, ValueError) as error:
+        raise CmtbError(f"cannot reach the Dask scheduler at {scheduler}: {error}") from error
+    with client:
+        if any(threads > 1 for threads in client.nthreads().values()):
+            raise CmtbError(
+                "runs in one process would share their random numbers.\n"
+                "Start the Dask workers with --nthreads 1."
+            )
+        futures = {client.submit(train_and_score, run, data, pure=False): run for run in runs}
+        for future in distributed.as_completed(futures):
+            yield futures[future], future
