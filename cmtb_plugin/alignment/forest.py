@@ -1,5 +1,6 @@
 """Syntax trees as the tree models see them: nodes, and groups of nodes that are reordered."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -128,7 +129,7 @@ def member_labels(forest: Forest) -> list[tuple[int, ...]]:
     first_nodes = np.repeat(forest.node_starts[:-1], members_of_tree)
     labels = forest.labels[forest.members + first_nodes].tolist()
     starts = forest.member_starts.tolist()
-    return [tuple(labels[start:end]) for start, end in zip(starts, starts[1:], strict=False)]
+    return [tuple(labels[start:end]) for start, end in itertools.pairwise(starts)]
 
 
 @kernel

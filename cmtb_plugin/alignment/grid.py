@@ -140,7 +140,7 @@ def _index_cells(
     current_type = -1
     for word in by_type:
         if source[word] != current_type:
-            current_type, first_of_type = source[word], count
+            current_type, first_of_type = int(source[word]), count
         pair = pair_of_word[word]
         start, end = target_starts[pair], target_starts[pair + 1]
         cell = cell_starts[pair] + (word - source_starts[pair]) * (end - start)

@@ -139,7 +139,7 @@ def _prior_mean_distance(sizes: np.ndarray, tension: float) -> float:
 
 @kernel
 def _to_posteriors(block: Block, values: LinkValues, tension: float, null: float) -> float:
-    """Turn weights into posteriors, in place. Gives the links' summed distance from the diagonal."""
+    """Turn weights into posteriors, in place. Gives the links' summed distance off the diagonal."""
     values.source_unlinked[:] = 0
     summed_distance = 0.0
     for pair in range(len(block.cell_starts) - 1):

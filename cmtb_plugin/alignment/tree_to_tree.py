@@ -211,7 +211,8 @@ def _pair(
                 share /= target_merges * divisors[target.merged_children[other_group]]
             weight = weights.choices[node, shape] * share
             matched = _match_children(
-                members_of(source, group), members_of(target, other_group), b >= trees.target_leaves,
+                members_of(source, group), members_of(target, other_group),
+                b >= trees.target_leaves,
                 weights.order[orders], weights.choices[node], inside,
                 gradient * weight, outside, counts.order[orders], counts.choices[node],
             )  # fmt: skip

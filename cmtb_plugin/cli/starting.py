@@ -160,6 +160,5 @@ def translate(options: Options) -> None:
     with text_output(options.output) as file:
         file.writelines(line + "\n" for line in lines)
     empty = [number for number, line in enumerate(lines, 1) if not line]
-    say(
-        f"Translated {len(lines):,} sentences. Empty: {counted(empty, 'line') if empty else 'none'}."
-    )
+    listed = counted(empty, "line") if empty else "none"
+    say(f"Translated {len(lines):,} sentences. Empty: {listed}.")

@@ -43,7 +43,7 @@ def write_report(results: Results, folder: Path) -> None:
         "# The code-mixed treebank paper, reproduced",
         f"Written by `cmtb report` from {len(results)} runs of size {findings.size} with "
         f"{findings.steps} steps. Scores are on gold words and tags, without punctuation. "
-        "± is the deviation over seeds; intervals are by paired bootstrap over groups of sentences.",
+        "± is the deviation over seeds; intervals are by paired bootstrap over sentence groups.",
     ]
     latex = ["% Needs the booktabs and graphicx packages."]
     pictures = {plot.title: plot.name for plot in plots}

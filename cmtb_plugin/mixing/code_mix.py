@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from cmtb_plugin.alignment.base import Alignment
 from cmtb_plugin.corpus.lines import Words
@@ -68,11 +69,11 @@ def to_tree(
         for word in words
         for i in (word.source,)
     ]  # fmt: skip
-    columns = list(zip(*rows, strict=True))
+    columns: list[Any] = list(zip(*rows, strict=True))
     comments = [f"# sent_id = {number}", f"# text = {' '.join(' '.join(columns[0]).split())}"]
     if source_id := tree.comment("sent_id"):
         comments.append(f"# source_sent_id = {source_id}")
-    return Tree(*columns, other_lines=tuple((0, line) for line in comments), place=tree.place)
+    return Tree(*columns, tuple((0, line) for line in comments), tree.place)
 
 
 def unmixed(trees: Sequence[Tree], languages: Languages, numbered_after: int = 0) -> list[Tree]:

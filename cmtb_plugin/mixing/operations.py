@@ -69,8 +69,9 @@ def delete(words: list[MixedWord], sources: Collection[int]) -> list[MixedWord]:
 def reorder_target_spans(words: list[MixedWord]) -> list[MixedWord]:
     """Give each run of target words the order that they have in the translation."""
     reordered: list[MixedWord] = []
-    for is_target, span in itertools.groupby(words, lambda word: word.target is not None):
-        reordered.extend(sorted(span, key=_place_in_translation) if is_target else span)
+    for _, span in itertools.groupby(words, lambda word: word.target is not None):
+        # Source words have no place in the translation, and the sort is stable.
+        reordered.extend(sorted(span, key=_place_in_translation))
     return reordered
 
 

@@ -28,7 +28,7 @@ class AtomicCheckpointer(Checkpointer):
         super().save_checkpoint(trainer)
 
     def load_checkpoint(self) -> TrainerCheckpoint | None:
-        """The trainer copies a checkpoint to best.th only after saving it; a kill may fall between."""
+        """The trainer copies a checkpoint to best.th after saving it; a kill may fall between."""
         state, latest = super().load_checkpoint(), self.find_latest_checkpoint()
         if state and latest and not self.state_is_sharded:
             progress = state.trainer_state

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -67,6 +67,10 @@ def to_instance(sentence: Sentence, lexicon: Lexicon | None = None) -> Instance:
     return Instance({"sentences": SentenceField(sentence, lexicon)})
 
 
+def sentence_in(instance: Instance) -> Sentence:
+    return cast(SentenceField, instance["sentences"]).sentence
+
+
 def check_length(sentence: Sentence) -> None:
     if len(sentence) > MAX_WORDS:
         raise CmtbError(
@@ -112,5 +116,5 @@ class Batch:
 
 
 @functools.lru_cache(maxsize=1_000)
-def _marked_language(misc: str) -> str | None:
-    return next((item[5:] for item in misc.split("|") if item.startswith("Lang=")), None)
+def _marked_language(misc: str) -> str:
+    return next((item[5:] for item in misc.split("|") if item.startswith("Lang=")), "")

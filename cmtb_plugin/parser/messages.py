@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import TracebackType
-from typing import Any
+from typing import Any, cast
 
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
@@ -36,7 +36,8 @@ class CheckedKeys:
 
     @classmethod
     def from_params(cls, params: Params, *arguments: Any, **extras: Any) -> Any:
-        keys = [key for key in infer_method_params(cls, cls.__init__) if key not in _NOT_KEYS]
+        arguments_of_init = infer_method_params(cast(Any, cls), cls.__init__)
+        keys = [key for key in arguments_of_init if key not in _NOT_KEYS]
         with plain_errors():
             for key in params if isinstance(params, Params) else ():
                 check_choice(f"{cls.__name__} key", key, ["type", *keys])

@@ -81,7 +81,7 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         ]
         self.register_buffer("_label_bias", _IMPOSSIBLE * ~torch.tensor(allowed), persistent=False)
 
-    def forward(self, sentences: list[SentenceField]) -> dict[str, Any]:  # type: ignore[override]
+    def forward(self, sentences: list[SentenceField]) -> dict[str, Any]:
         plain = [field.sentence for field in sentences]
         with plain_errors():
             if self.training:

@@ -14,6 +14,7 @@ from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.corpus.tokenizer import tokenizer_for
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.batching import parse_stream
+from cmtb_plugin.parser.fields import sentence_in
 from cmtb_plugin.parser.messages import plain_errors
 from cmtb_plugin.parser.model import ARC_PROBABILITY, CrossLingualParser
 from cmtb_plugin.parser.readers import InputReader
@@ -64,7 +65,7 @@ class JsonPredictor(Predictor):
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
-        return self._predict([instance["sentences"].sentence for instance in instances])
+        return self._predict(list(map(sentence_in, instances)))
 
     def _sentence(self, inputs: Any) -> Sentence:
         match inputs:

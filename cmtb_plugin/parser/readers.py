@@ -1,4 +1,4 @@
-"""Readers of single files. AllenNLP rebuilds readers with every model, so constructors open none."""
+"""Readers of single files. AllenNLP rebuilds readers on loading, so constructors open none."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -37,7 +37,7 @@ class InputReader(CheckedKeys, DatasetReader):
         with plain_errors():
             yield from map(to_instance, read_sentences(file_path, self.language, self.layout))
 
-    def text_to_instance(self, words: list[str], tags: list[str] | None = None) -> Instance:  # type: ignore[override]
+    def text_to_instance(self, words: list[str], tags: list[str] | None = None) -> Instance:
         return to_instance(Sentence.from_words(words, tags))
 
 
@@ -62,5 +62,7 @@ class TreebankReader(CheckedKeys, DatasetReader):
             sentences = read_partial_trees(file_path) if self._partial else read_trees(file_path)
             for sentence in sentences:
                 check_length(sentence)
-            lexicon = self._lexicon and cached_lexicon(sentences, self._languages, self._lexicon)
+            lexicon = None
+            if self._lexicon:
+                lexicon = cached_lexicon(sentences, self._languages, self._lexicon)
         return (to_instance(sentence, lexicon) for sentence in sentences)

@@ -13,6 +13,7 @@ from allennlp.common import Params
 
 from cmtb_plugin.corpus.folder import STARTER
 from cmtb_plugin.parser.api import Parser
+from cmtb_plugin.parser.model import CrossLingualParser
 
 
 def train(arguments: Mapping[str, Any], folder: Path, overrides: str = "") -> Parser:
@@ -35,4 +36,5 @@ def train(arguments: Mapping[str, Any], folder: Path, overrides: str = "") -> Pa
             root.handlers[:], level, sys.excepthook = before
             root.setLevel(level)
             logging.getLogger("tqdm").handlers.clear()
+    assert isinstance(model, CrossLingualParser)
     return Parser(model)

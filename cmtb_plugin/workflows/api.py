@@ -33,10 +33,10 @@ def align(
     """Train on the pairs and on `bitext`, and align the pairs. Strings are split at spaces."""
     _check_counts(sources, targets)
     pairs = [
-        SentencePair(*map(_words, sides), *(s if isinstance(s, Tree) else None for s in sides))
-        for sides in zip(sources, targets, strict=True)
+        SentencePair(_words(e), _words(f), _tree(e), _tree(f))
+        for e, f in zip(sources, targets, strict=True)
     ]
-    return _align(aligner, pairs, [SentencePair(*map(_words, sides)) for sides in bitext])
+    return _align(aligner, pairs, [SentencePair(_words(e), _words(f)) for e, f in bitext])
 
 
 def mix(
@@ -71,6 +71,10 @@ def _words(text: Tree | Text, language: str | None = None) -> Words:
     if isinstance(text, str):
         return tokenizer_for(language).words(text) if language else split_tokens(text)
     return (text if isinstance(text, Sentence) else Sentence.from_words(text)).words
+
+
+def _tree(text: Tree | Text) -> Tree | None:
+    return text if isinstance(text, Tree) else None
 
 
 def _check_counts(sources: Sequence[object], targets: Sequence[object]) -> None:

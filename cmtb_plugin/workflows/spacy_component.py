@@ -3,6 +3,8 @@
 spaCy imports this module whenever it builds any pipeline, so AllenNLP is loaded only later.
 """
 
+from typing import Any
+
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as SPACY_TAGS
 from spacy.tokens import Doc
@@ -39,7 +41,7 @@ class ParserComponent:
             for indices in sentences
         )
         # Setting heads through the array leaves spaCy to find the sentences from them, once.
-        parse = doc.to_array(["HEAD", "DEP", "POS"])
+        parse: Any = doc.to_array(["HEAD", "DEP", "POS"])
         offsets = parse.view("int64")[:, 0]
         for indices, tree in zip(sentences, trees, strict=True):
             for index, head, label, tag in zip(

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from cmtb_plugin.corpus.folder import SAMPLE, STARTER
+from cmtb_plugin.corpus.folder import STARTER
 from cmtb_plugin.corpus.languages import check_language
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import atomic_path
@@ -11,8 +11,8 @@ from cmtb_plugin.storage.atomic import atomic_path
 _OWN_CONFIG = """\
 local cmtb = import 'cmtb.libsonnet';
 
-// The folder holds {source}/train.conllu and, if you have parallel text, {target}/bitext.{source} and
-// {target}/bitext.{target}. {how}
+// The data folder holds {source}/train.conllu and, if you have parallel text,
+// {target}/bitext.{source} and {target}/bitext.{target}. {how}
 cmtb.config(
   language='{target}',
   source_language='{source}',
@@ -27,9 +27,10 @@ def write_starter(
 ) -> Path:
     """Gives the config to train with. No file that differs from ours is overwritten."""
     files = {Path(".allennlp_plugins"): b"cmtb_plugin.parser.plugin\n"}
-    for name, origin in (("experiments", STARTER / "experiments"), ("sample", SAMPLE)):
-        for file in filter(Path.is_file, origin.resolve().rglob("*")):
-            files[name / file.relative_to(origin.resolve())] = file.read_bytes()
+    for part in ("experiments", "sample"):
+        origin = (STARTER / part).resolve()
+        for file in filter(Path.is_file, origin.rglob("*")):
+            files[part / file.relative_to(origin)] = file.read_bytes()
     config = Path("experiments", "mix_sv.jsonnet")
     if language is not None:
         config = Path("experiments", f"{source_language}_to_{language}.jsonnet")
