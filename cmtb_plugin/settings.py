@@ -20,7 +20,9 @@ def configure(kind: type[Configured], name: str, options: Mapping[str, Any]) -> 
         check_choice(f"{name} setting", key, _setting_names(kind))
         if not _fits(value, hints[key]):
             raise CmtbError(f"the {name} setting {key} is {value!r}, not {_describe(hints[key])}.")
-    return kind(**options)
+    # JSON does not tell 1 from 1.0, but compiled kernels and cache keys do.
+    floats = {key: float(value) for key, value in options.items() if hints[key] is float}
+    return kind(**{**options, **floats})
 
 
 def settings_of(configured: Any) -> dict[str, Any]:

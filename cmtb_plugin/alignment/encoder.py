@@ -65,7 +65,7 @@ def with_encoder_evidence(weights: LinkValues, similarities: Sequence[np.ndarray
 def word_similarities(
     pairs: Sequence[SentencePair], name: str, layer: int | None
 ) -> list[np.ndarray]:
-    """Cosines, (source words, target words), at `layer` or else the middle one. Cached."""
+    """Cosines, (source words, target words), at `layer` or two thirds up. Cached."""
 
     def build() -> Bundle:
         encoder = _WordEncoder(name, layer)
@@ -97,7 +97,7 @@ class _WordEncoder:
     def __init__(self, name: str, layer: int | None) -> None:
         self._tokenizer = load_pretrained("AutoTokenizer", name)
         depth = load_pretrained("AutoConfig", name).num_hidden_layers
-        layer = max(depth // 2, 1) if layer is None else layer
+        layer = max(2 * depth // 3, 1) if layer is None else layer
         check_range("encoder_layer", layer, 1, depth)
         self._model = load_pretrained("AutoModel", name, num_hidden_layers=layer)
         positions = getattr(self._model.config, "max_position_embeddings", _MAX_WINDOW)

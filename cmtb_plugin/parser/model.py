@@ -192,7 +192,7 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
                 )
             )
             # (words, labels, dimensions)
-            by_label = (as_child @ weight.flatten(0, 1).T).view(len(heads), *weight.shape[:2])
+            by_label = (as_child @ weight.flatten(0, 1).T).unflatten(1, weight.shape[:2])
             scores = (by_label * as_head[:, None]).sum(dim=2)
         return scores.float() + self.tag_bilinear.bias
 

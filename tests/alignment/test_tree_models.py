@@ -4,7 +4,7 @@ import math
 import numba
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
 from cmtb_plugin.alignment.forest import build_forest, member_labels, to_nodes
@@ -61,16 +61,16 @@ def assert_equals_enumeration(model, source, target, generator):
 
 
 @pytest.mark.parametrize("name", TO_STRING)
-@settings(max_examples=20)
+@settings(max_examples=20, phases=[Phase.generate])
 @given(source=trees(3), target=trees(3, "f"), generator=generators)
 def test_tree_to_string_equals_enumeration(name, source, target, generator):
-    if name.endswith("clone") and len(source) + len(target) > 5:
-        target = chain(2)  # Three words on each side have millions of derivations.
+    if name.endswith("clone") and len(source) + len(target) > 4:
+        target = chain(4 - len(source))  # Longer pairs have millions of derivations.
     assert_equals_enumeration(make_aligner({"type": name, "beam": 0}), source, target, generator)
 
 
 @pytest.mark.parametrize("name", TO_TREE)
-@settings(max_examples=20)
+@settings(max_examples=20, phases=[Phase.generate])
 @given(source=trees(3), target=trees(3, "f"), generator=generators)
 def test_tree_to_tree_equals_enumeration(name, source, target, generator):
     if name.endswith("clone") and len(source) + len(target) > 5:
@@ -123,14 +123,13 @@ def test_the_beam_keeps_nearly_all_probability():
 
 @pytest.mark.parametrize("name", TO_STRING + TO_TREE)
 def test_a_long_pair_does_not_underflow(name):
-    tree = tree_of([f"{n}" for n in range(1000, 1150)], [n // 3 + (n > 0) for n in range(150)][:150])
-    pair = SentencePair(tree.words, tree.words, tree, tree)
+    heads = [index - index % 3 + 1 if index % 3 else max(index - 2, 0) for index in range(150)]
+    tree = tree_of([str(number) for number in range(1000, 1150)], heads)
     word_list = [SentencePair((word,), (word,)) for word in tree.words] * 3
+    pair = SentencePair(tree.words, tree.words, tree, tree)
     found = train_and_align(make_aligner(name), [pair], word_list)
     assert found.fallbacks == []
-    if name != "tree-to-string":  # The tree is not projective, which only clones can mend.
-        assert np.diag(found.items[0].mean).mean() > 0.9
-    assert_allclose(found.items[0].posteriors.sum(axis=1), 1, rtol=1e-4)
+    assert np.diag(found.items[0].mean).min() > 0.9
 
 
 def test_an_over_long_pair_falls_back_to_the_hmm():

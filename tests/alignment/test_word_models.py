@@ -90,7 +90,7 @@ def test_each_cell_of_a_grid_names_its_two_words(pairs):
 
 
 def test_spelling_links_names_that_are_seen_once():
-    pair = SentencePair(("Okonkwo", "Lindqvist"), ("Lindqvists", "Okonkwo"))
+    pair = SentencePair(("Okonkwo", "Zubizarreta"), ("Zubizarretas", "Okonkwo"))
     with_spelling, without = (
         train_and_align(make_aligner({"type": "ibm1", "spelling": weight}), [pair], sample_pairs())
         for weight in (2, 0)

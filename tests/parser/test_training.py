@@ -1,0 +1,164 @@
+import json
+import shutil
+import socket
+
+import pytest
+import torch
+from allennlp.commands.train import train_model
+from allennlp.common import Params
+from allennlp.data import DatasetReader
+
+from cmtb_plugin import load_parser, read_trees, score_trees
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
+from cmtb_plugin.parser.fields import sentence_in
+from cmtb_plugin.parser.training import train
+from tests.support import CLEAN, DEV, ROOT, SAMPLE, SMALL_NETWORK, TRANSLATIONS, TREEBANK, run
+
+CONFIG = ROOT / "experiments" / "mix_sv.jsonnet"
+BRIEFLY = json.loads(SMALL_NETWORK) | {"data_loader.batches_per_epoch": 3, "trainer.num_epochs": 2}
+
+
+def read(path, **keys):
+    reader = DatasetReader.from_params(Params({"type": "code_mixed", "language": "sv", **keys}))
+    return [sentence_in(instance) for instance in reader.read(path)]
+
+
+def languages(sentences):
+    return {item for sentence in sentences for item in sentence.misc}
+
+
+def test_the_readme_s_command_says_that_it_trains_on_the_sample(trained):
+    assert "Training on the embedded sample" in (trained.parent / "output").read_text()
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "experiments").glob("*.jsonnet")), ids=str)
+def test_no_config_has_validation_data(path):
+    config = Params.from_file(path).as_dict(quiet=True)
+    assert path.stem.endswith(config["model"]["language"])
+    assert not {"validation_data_path", "test_data_path"} & set(config)
+
+
+def test_the_reader_s_systems():
+    source, target = read(SAMPLE, ratio=0), read(SAMPLE, ratio=1)
+    assert [tree.words for tree in source] == [tree.words for tree in read_trees(TREEBANK)]
+    assert (languages(source), languages(target)) == ({"Lang=en"}, {"Lang=sv"})
+    assert len(read(SAMPLE, add_source=True)) == 2 * len(source)
+    assert any(None in sentence.heads for sentence in read(SAMPLE, type="partly_projected"))
+
+
+def test_the_reader_takes_named_files_too():
+    bitext = [[str(SAMPLE / "sv" / f"bitext.{side}") for side in ("en", "sv")]]
+    assert read(TREEBANK, translations=str(TRANSLATIONS), bitext=bitext) == read(SAMPLE)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"ration": 1}, r"unknown CodeMixedReader key 'ration'.\nThe choices are: .*ratio"),
+        ({"ratio": 7}, "ratio is 7.0, but must be from 0 to 1"),
+        ({"aligner": "hnm"}, "The choices are: ibm1"),
+        ({"lexicon": {"dimension": 5}}, "The choices are: dimensions"),
+        ({"language": "fr"}, "the embedded sample has English and Swedish only"),
+    ],
+)
+def test_a_mistake_in_the_reader_s_config_is_explained(keys, message):
+    with pytest.raises(CmtbError, match=message):
+        read(SAMPLE, **keys)
+
+
+def test_allennlp_prints_one_message_and_no_traceback(write, tmp_path):
+    bad = write("bad.conllu", CLEAN.replace("4\taux", "0\troot"))
+    overrides = json.dumps({"train_data_path": str(bad)})
+    finished = run("allennlp", "train", CONFIG, "-s", tmp_path / "run", "-o", overrides, cwd=ROOT)
+    assert finished.returncode == 1 and "Traceback" not in finished.stdout + finished.stderr
+    assert f"error: {bad}, sentence 2 (line 7): 2 roots" in finished.stderr
+
+
+def weights(parser):
+    return torch.cat([weight.flatten() for weight in parser.model.parameters()])
+
+
+def test_the_same_seed_gives_the_same_model(tmp_path):
+    first, again, other = (
+        weights(train({"language": "sv", "seed": seed}, tmp_path, json.dumps(BRIEFLY)))
+        for seed in (1, 1, 2)
+    )
+    assert first.equal(again) and not first.equal(other)
+
+
+def test_the_paper_s_size_trains(tmp_path):
+    parser = train({"language": "sv", "size": "paper", "steps": 5}, tmp_path)
+    assert parser.model.encoder.get_output_dim() == 800
+    losses = [json.loads((tmp_path / f"run/metrics_epoch_{n}.json").read_text()) for n in (0, 4)]
+    assert losses[1]["training_loss"] < losses[0]["training_loss"]
+
+
+def test_users_can_train_on_partial_trees(write, tmp_path):
+    path = write("partial.conllu", CLEAN.replace("2\tdet", "_\t_"))
+    overrides = {"dataset_reader": {"type": "treebank", "language": "en", "partial": True}}
+    parser = train({"language": "en", "data": str(path)}, tmp_path, json.dumps(BRIEFLY | overrides))
+    assert "_" not in parser.model.vocab.get_token_to_index_vocabulary("head_tags")
+    assert parser.parse_words(["We", "swim"]).labels.count("root") == 1
+
+
+def test_a_model_needs_neither_its_data_nor_the_cache(tmp_path, cache):
+    data = shutil.copytree(SAMPLE, tmp_path / "data")
+    arguments = {"language": "sv", "system": "src", "data": str(data), "steps": 10}
+    expected = train(arguments, tmp_path, SMALL_NETWORK).parse("Okända ord glimrade.")
+    moved = (tmp_path / "run" / "model.tar.gz").rename(tmp_path / "moved.tar.gz")
+    for folder in (data, cache, tmp_path / "run"):
+        shutil.rmtree(folder)
+    assert load_parser(moved).parse("Okända ord glimrade.") == expected
+
+
+@pytest.mark.parametrize("moment", ["while saving", "after saving"])
+def test_training_recovers_from_a_kill_at_its_last_checkpoint(moment, tmp_path, monkeypatch):
+    class Kill(BaseException):
+        pass
+
+    def dying_save(state, path, save=torch.save):
+        if (tmp_path / "training_state_e2_b0.th").exists():
+            path.write_bytes(b"half")
+            raise Kill
+        save(state, path)
+
+    def dying_checkpoint(self, trainer, save=AtomicCheckpointer.save_checkpoint):
+        save(self, trainer)
+        if (tmp_path / "model_state_e2_b0.th").exists():
+            raise Kill
+
+    with monkeypatch.context() as patch, pytest.raises(Kill):
+        if moment == "while saving":
+            patch.setattr(torch, "save", dying_save)
+        else:
+            patch.setattr(AtomicCheckpointer, "save_checkpoint", dying_checkpoint)
+        train_model(Params.from_file(CONFIG, json.dumps(BRIEFLY)), tmp_path)
+    assert not (tmp_path / "model.tar.gz").exists()
+
+    train_model(Params.from_file(CONFIG, json.dumps(BRIEFLY)), tmp_path, recover=True)
+    last = torch.load(tmp_path / "model_state_e2_b0.th")
+    archived = load_parser(tmp_path).model.cpu().state_dict()
+    assert archived["tag_bilinear.weight"].equal(last["tag_bilinear.weight"])
+
+
+def test_two_processes_share_the_data_align_once_and_score_rightly(tmp_path, cache):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    config = Params.from_file(CONFIG, SMALL_NETWORK).as_dict(quiet=True)
+    config["distributed"] = {"cuda_devices": [-1, -1], "primary_port": port}
+    config["trainer"]["num_epochs"], config["validation_data_path"] = 1, str(DEV)
+    config["data_loader"] = {"batch_size": 32}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    folder = tmp_path / "run"
+
+    finished = run("allennlp", "train", tmp_path / "config.json", "-s", folder, cwd=ROOT)
+
+    assert finished.returncode == 0, finished.stderr[-3000:]
+    assert torch.load(folder / "training_state_e1_b0.th")["total_batches_completed"] == 320 / 32 / 2
+    assert len(list(cache.glob("alignments/*.npz"))) == 1
+    gold = read_trees(DEV)
+    scores = score_trees(gold, load_parser(folder).parse_sentences(gold))
+    reported = json.loads((folder / "metrics.json").read_text())["validation_UAS"]
+    assert 100 * reported == pytest.approx(scores.uas, abs=0.5)
