@@ -57,6 +57,7 @@ def test_tables_are_read_back(tmp_path_factory, words, generator):
 
 
 @needs_real_data
-def test_real_clusters_load_whole():
-    (path,) = (path for path in (REAL_DATA / "formats").iterdir() if ".conll" not in path.name)
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_real_clusters_load_whole(language):
+    path = REAL_DATA / "formats" / f"{language}.clusters.gz"
     assert len(read_clusters(path)) == sum(1 for _ in read_lines(path))

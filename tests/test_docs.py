@@ -1,0 +1,48 @@
+import argparse
+import re
+
+from allennlp.common.from_params import infer_method_params
+
+from cmtb_plugin.alignment.registry import ALIGNERS
+from cmtb_plugin.cli.main import build_parser
+from cmtb_plugin.lexicon.build import LexiconSettings
+from cmtb_plugin.parser import embedder, encoder, mixing_readers, model, readers, tagger
+from cmtb_plugin.settings import settings_of
+from cmtb_plugin.translation.registry import TRANSLATORS
+from tests.support import ROOT, run
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def test_the_tutorial_runs(tmp_path):
+    """Its `sh` blocks run on the sample. Those marked `console` need the network."""
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", page("tutorial.md"), re.DOTALL))
+    finished = run("bash", "-euo", "pipefail", "-c", script, cwd=tmp_path)
+    assert finished.returncode == 0, finished.stderr[-3000:]
+    assert float(re.search(r"^LAS +([\d.]+)$", finished.stdout, re.MULTILINE)[1]) > 50
+
+
+def test_every_flag_is_documented():
+    def flags(parser):
+        for action in parser._actions:
+            yield from action.option_strings[-1:]
+            if isinstance(action, argparse._SubParsersAction):
+                for command in action.choices.values():
+                    yield from flags(command)
+
+    assert set(flags(build_parser())) <= set(re.findall(r"--[a-z-]+", page("commands.md")))
+
+
+def test_every_key_is_documented():
+    classes = [
+        mixing_readers.CodeMixedReader, mixing_readers.PartlyProjectedReader, readers.InputReader,
+        readers.TreebankReader, embedder.CrossLingualEmbedder, encoder.FusedBiLstm, tagger.Tagger,
+        model.CrossLingualParser,
+    ]  # fmt: skip
+    keys = {key for kind in classes for key in infer_method_params(kind, kind.__init__)}
+    for kind in (*ALIGNERS.values(), *TRANSLATORS.values(), LexiconSettings):
+        keys.update(settings_of(kind()))
+    documented = set(re.findall(r"`(\w+)`", page("configs.md") + page("aligners.md")))
+    assert keys - documented <= {"self", "vocab", "serialization_dir", "kwargs"}
