@@ -13,9 +13,9 @@ local systems = {
 
 local sizes = {
   laptop: {
-    hidden: 160, layers: 2, arc: 160, label: 64, spelling: 32, dropout: 0.25, batch_words: 1000,
-    steps: 5000,
-    optimizer: { type: 'adam', lr: 4e-3, betas: [0.9, 0.98] },
+    hidden: 128, layers: 2, arc: 128, label: 48, spelling: 32, dropout: 0.15, batch_words: 1000,
+    steps: 3000,
+    optimizer: { type: 'adam', lr: 1.2e-2, betas: [0.9, 0.98] },
     schedule: { type: 'linear_with_warmup', warmup_steps: 50 },
   },
   // 50 passes over the data, with the settings of Dozat and Manning (2017).

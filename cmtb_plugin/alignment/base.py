@@ -56,7 +56,7 @@ class Aligner(ABC):
 
     name: ClassVar[str]
     symmetrization: ClassVar[str] = "threshold"
-    threshold: ClassVar[float] = 0.5
+    threshold = 0.5
     """With `symmetrization`, the way to links that suits the model best."""
 
     def train(self, pairs: Sequence[SentencePair]) -> None:

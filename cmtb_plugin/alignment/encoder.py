@@ -25,11 +25,11 @@ _PAIRS_AT_A_TIME = 1_000
 _MAX_WINDOW = 512
 # Chosen on links-dev: how sharply cosines become probabilities, and how the two sources of
 # evidence are weighed when an encoder informs a trained model.
-_SHARPNESS = 40.0
-_EVIDENCE_POWER = 1.0
-_LEXICAL_POWER = 0.5
-_EVIDENCE_FLOOR = 1e-3
-_NULL_EVIDENCE = 0.1
+_SHARPNESS = 30.0
+_EVIDENCE_POWER = 2.0
+_LEXICAL_POWER = 0.4
+_EVIDENCE_FLOOR = 1e-4
+_NULL_EVIDENCE = 0.03
 
 
 @dataclass(kw_only=True)
@@ -37,6 +37,7 @@ class Encoder(Aligner):
     """Needs no training. A word's link counts as far as the other word returns it."""
 
     name: ClassVar[str] = "encoder"
+    threshold = 0.15
 
     encoder: str = DEFAULT_ENCODER
     encoder_layer: int | None = None

@@ -71,6 +71,8 @@ class Hmm(LexicalAligner):
         check_range("model1_iterations", self.model1_iterations, 1)
         check_range("hmm_iterations", self.hmm_iterations, 0)
         check_range("null_probability", self.null_probability, 0.001, 0.999)
+        if self.encoder:
+            self.threshold = 0.4
 
     def _train(self, pairs: Sequence[SentencePair]) -> None:
         self.table = self._train_on_grid(Grid(pairs)).lexical.table()

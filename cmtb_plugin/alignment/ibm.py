@@ -27,7 +27,7 @@ _TENSION_BOUNDS = (0.1, 14.0)
 @dataclass(kw_only=True)
 class Ibm1(LexicalAligner):
     name: ClassVar[str] = "ibm1"
-    symmetrization: ClassVar[str] = "intersection"
+    symmetrization: ClassVar[str] = "grow-diag-final-and"
     initial_tension: ClassVar[float] = 0.0
 
     iterations: int = 5

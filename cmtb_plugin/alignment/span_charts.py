@@ -27,7 +27,10 @@ SUBTREE = -2
 CLONES = -3
 """Sums whole subtrees on their true scale, and is never empty."""
 
-_LOG2_OF_COST_PER_WORD = -1.5
+# A span is credited with what its words would cost elsewhere, but only for a few more words than
+# the chart's own. Otherwise a clone of the whole sentence would crowd out every short span.
+_BITS_PER_WORD = 1.5
+_SPARE_WORDS = 6.0
 _LEAST_SHARE_OUTSIDE = 0.02
 _FIRST_CAPACITY = 1 << 14
 
@@ -190,11 +193,13 @@ def _fill_charts(
         for j in range(length):
             outside[j] = max(1.0 - claimed[chart, j], _LEAST_SHARE_OUTSIDE)
         for j in range(length):
-            log_outside[j + 1] = log_outside[j] + _log2(outside_bits[j]) + _LOG2_OF_COST_PER_WORD
+            log_outside[j + 1] = log_outside[j] + _log2(outside_bits[j])
+        most_credited = claimed[chart].sum() + _SPARE_WORDS
         best_value, best = nothing, np.log2(nothing)
         for index in range(candidates):
             start, end = found[index, 0], found[index, 1]
             merits[index] = _log2(sum_bits[start, end]) - (log_outside[end] - log_outside[start])
+            merits[index] += _BITS_PER_WORD * min(end - start, most_credited)
             if merits[index] > best and sums[start, end] > 0:
                 best_value, best = sums[start, end], merits[index]
         is_pruned = chart != NULL_WORD and chart != len(plan.kinds) - 1

@@ -63,12 +63,15 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         tagger: Optional[Tagger] = None,  # noqa: UP045 (AllenNLP cannot build `Tagger | None`)
         word_dropout: float = 0.0,
         tag_dropout: float = 0.0,
+        tag_noise: float = 0.0,
         precision: str = "auto",
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, text_field_embedder, encoder, **kwargs)
         check_range("word_dropout", word_dropout, 0, 0.99)
         check_range("tag_dropout", tag_dropout, 0, 0.99)
+        check_range("tag_noise", tag_noise, 0, 1)
+        self._tag_noise = tag_noise
         self.language, self.tagger = check_language(language), tagger
         self._word_dropout, self._tag_dropout = word_dropout, tag_dropout
         self._precision = Precision(precision)
@@ -157,7 +160,7 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
     def _embed_tags(
         self, batch: Batch, given: torch.Tensor, scores: torch.Tensor | None
     ) -> torch.Tensor:
-        embedded, missing = self._pos_tag_embedding(given), given == FIRST_TAG - 1
+        embedded, missing = self._pos_tag_embedding(self._misled(given)), given == FIRST_TAG - 1
         if scores is None or self.tagger is None:
             if missing.any():
                 sentence, word = missing.nonzero()[0].tolist()
@@ -170,6 +173,13 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
             missing = missing | (torch.rand(len(given), 1).to(given.device) < self.tagger.practice)
         expected = scores.detach().softmax(dim=2) @ self._pos_tag_embedding.weight[FIRST_TAG:]
         return torch.where(missing[:, :, None], expected.to(embedded.dtype), embedded)
+
+    def _misled(self, tags: torch.Tensor) -> torch.Tensor:
+        """Treebanks disagree on tags, so training swaps some at random, to be overruled by words."""
+        if not (self.training and self._tag_noise):
+            return tags
+        others = torch.randint_like(tags, FIRST_TAG, self.vocab.get_vocab_size(TAGS))
+        return torch.where(torch.rand(tags.shape).to(tags.device) < self._tag_noise, others, tags)
 
     def _drop_whole(self, inputs: torch.Tensor, share: float) -> torch.Tensor:
         """Words and tags are dropped whole and apart, so that each must do without the other."""

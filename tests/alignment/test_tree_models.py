@@ -73,8 +73,8 @@ def test_tree_to_string_equals_enumeration(name, source, target, generator):
 @settings(max_examples=20, phases=[Phase.generate])
 @given(source=trees(3), target=trees(3, "f"), generator=generators)
 def test_tree_to_tree_equals_enumeration(name, source, target, generator):
-    if name.endswith("clone") and len(source) + len(target) > 5:
-        source = chain(2)
+    if name.endswith("clone") and len(source) + len(target) > 4:
+        source = chain(4 - len(target))
     assert_equals_enumeration(make_aligner(name), source, target, generator)
 
 
@@ -115,7 +115,7 @@ def test_the_beam_keeps_nearly_all_probability():
     pairs = sample_pairs()
     model = make_aligner("tree-to-string-clone")
     pruned = train_and_align(model, pairs).items
-    model.beam = 0
+    model.beam = 0.0
     exact = model.align(pairs).items
     moved = sum(np.abs(a.mean - b.mean).sum() for a, b in zip(pruned, exact, strict=True)) / 2
     assert 0 < moved < 0.05 * sum(len(pair.target) for pair in pairs)

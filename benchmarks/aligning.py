@@ -1,0 +1,111 @@
+"""Error rates and speed of the aligners, beside their peers."""
+
+import argparse
+import functools
+import resource
+from collections.abc import Sequence
+from statistics import mean
+
+from benchmarks.aligner_peers import PEERS, Pairs, Ways
+from benchmarks.common import corpus, data_file, folder, print_table, timed
+from cmtb_plugin.alignment.encoder import DEFAULT_ENCODER
+from cmtb_plugin.alignment.registry import AlignerChoice, make_aligner, train_and_align
+from cmtb_plugin.alignment.symmetrize import to_links
+from cmtb_plugin.corpus.links import read_links
+from cmtb_plugin.corpus.parallel import Languages, SentencePair, pair_trees, read_bitext, read_pairs
+from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.evaluation.link_scores import read_scope, score_links
+
+CLONE = "tree-to-string-clone"
+MODELS: dict[str, AlignerChoice] = {
+    **{name: name for name in ("ibm1", "ibm2", "ibm3", "hmm", "tree-to-string", CLONE, "encoder")},
+    f"{CLONE}, P_ins .5": {"type": CLONE, "insertion_probability": 0.5},
+    f"{CLONE}, guide 0": {"type": CLONE, "guide": 0},
+    "hmm with encoder": {"type": "hmm", "encoder": DEFAULT_ENCODER},
+}
+# Gildea's error rates, on his own English-Korean data.
+TALK: list[tuple[AlignerChoice, int]] = [
+    ("ibm1", 37), ("ibm2", 35), ("ibm3", 43), ("tree-to-string", 42), (CLONE, 36),
+    (MODELS[f"{CLONE}, P_ins .5"], 32), ("tree-to-tree", 49), ("tree-to-tree-clone", 36),
+]  # fmt: skip
+SETS = {"dev": ("sv", "es", "it", "pt"), "test": ("sv", "es", "fr", "de", "ko")}
+
+
+def links_by(model: AlignerChoice, pairs: Pairs, bitext: Pairs) -> Ways:
+    if isinstance(model, str) and model in PEERS:
+        return PEERS[model](pairs, bitext)
+    aligner = make_aligner(model)
+    found = train_and_align(aligner, pairs, bitext).items
+    return {"default": [to_links(x, aligner.symmetrization, aligner.threshold) for x in found]}
+
+
+@functools.cache
+def labelled_pairs(language: str, split: str, english_model: str) -> tuple[Pairs, Pairs]:
+    """With gold trees where there are some, and else with the English model's."""
+    own, stem = folder(language), f"links-{split}"
+    has_trees = own.find(f"{language}/{stem}.en.conllu") is not None
+    files = [data_file(language, f"{stem}.{x}{'.conllu' * has_trees}") for x in ("en", language)]
+    pairs = read_pairs(files, Languages("en", language, tokenized=True))
+    if not has_trees:
+        from cmtb_plugin import load_parser
+
+        sentences = (Sentence.from_words(pair.source) for pair in pairs)
+        trees = load_parser(english_model).parse_sentences(sentences)
+        pairs = pair_trees(trees, [pair.target for pair in pairs])
+    return pairs, read_bitext(own.bitext(), Languages("en", language))
+
+
+def error_rate(model: AlignerChoice, language: str, split: str, english_model: str) -> float:
+    """A peer gets the better of its ways to symmetrise, on each set."""
+    pairs, bitext = labelled_pairs(language, split, english_model)
+    gold = read_links(data_file(language, f"links-{split}.gold"), len(pairs))
+    scope_path = folder(language).find(f"{language}/links-{split}.scope")
+    scope = read_scope(scope_path, len(pairs)) if scope_path else None
+    return min(score_links(gold, x, scope).aer for x in links_by(model, pairs, bitext).values())
+
+
+def accuracy(split: str, english_model: str, names: Sequence[str]) -> None:
+    rows = []
+    for name in names:
+        rates = [error_rate(MODELS.get(name, name), x, split, english_model) for x in SETS[split]]
+        rows.append([name, *rates, mean(rates[:4])])
+    print_table(["AER", *SETS[split], "Mean of the first four"], rows)
+
+
+def talk() -> None:
+    rows = []
+    for choice, printed in TALK:
+        settings = {"type": choice} if isinstance(choice, str) else dict(choice)
+        name = ", ".join(map(str, settings.values()))
+        unguided = None
+        if name.startswith("tree"):
+            unguided = error_rate(settings | {"guide": 0}, "ko", "test", "")
+        rows.append([name, error_rate(settings, "ko", "test", ""), unguided, printed])
+    print_table(["AER, English-Korean", "Default", "With guide 0", "The talk"], rows)
+
+
+def speed() -> None:
+    """Training on EWT with its French translations, and aligning it."""
+    pairs: list[SentencePair] = [pair for pair in corpus("fr").pairs if pair.target]
+    seconds = {}
+    for name in ("hmm", CLONE):
+        links_by(name, pairs[:50], [])  # Compiles the kernels.
+        seconds[name] = timed(functools.partial(links_by, name, pairs, []))[1]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    for name in PEERS:
+        seconds[name] = timed(functools.partial(links_by, name, pairs, []))[1]
+    rows = [[name, time, seconds["eflomal"] / time] for name, time in seconds.items()]
+    print_table(["Aligner", "Seconds", "Times as fast as eflomal"], rows)
+    print(f"Peak memory of ours: {peak:.2f} GB")
+
+
+if __name__ == "__main__":
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("table", choices=["dev", "test", "talk", "speed"])
+    arguments.add_argument("english_model", nargs="?", default="runs/src_en")
+    arguments.add_argument("--models", nargs="+", default=[*PEERS, *MODELS])
+    options = arguments.parse_args()
+    if options.table in SETS:
+        accuracy(options.table, options.english_model, options.models)
+    else:
+        {"talk": talk, "speed": speed}[options.table]()
