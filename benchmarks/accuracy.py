@@ -21,5 +21,14 @@ def row(run: str, split: str) -> list[object]:
 
 
 if __name__ == "__main__":
-    header = ["Run", "UAS", "LAS", "LAS_full", "LAS, own tags", "LAS, raw", "UPOS, raw", "Words, raw"]
+    header = [
+        "Run",
+        "UAS",
+        "LAS",
+        "LAS_full",
+        "LAS, own tags",
+        "LAS, raw",
+        "UPOS, raw",
+        "Words, raw",
+    ]
     print_table(header, [row(run, sys.argv[1]) for run in sys.argv[2:]], digits=2)

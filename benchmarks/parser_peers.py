@@ -51,8 +51,15 @@ def run_spacy(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
     """Its default parser, given the tags as one more feature."""
     spacy.util.fix_random_seed(1)
     nlp = spacy.blank("xx")
-    embed = {"@architectures": "spacy.MultiHashEmbed.v2", "width": 96, "include_static_vectors": False}
-    embed |= {"attrs": ["NORM", "PREFIX", "SUFFIX", "SHAPE", "TAG"], "rows": [2000, 1000, 1000, 1000, 100]}
+    embed = {
+        "@architectures": "spacy.MultiHashEmbed.v2",
+        "width": 96,
+        "include_static_vectors": False,
+    }
+    embed |= {
+        "attrs": ["NORM", "PREFIX", "SUFFIX", "SHAPE", "TAG"],
+        "rows": [2000, 1000, 1000, 1000, 100],
+    }
     encode = {"@architectures": "spacy.MaxoutWindowEncoder.v2", "width": 96, "depth": 4}
     encode |= {"window_size": 1, "maxout_pieces": 3}
     tok2vec = {"@architectures": "spacy.Tok2Vec.v2", "embed": embed, "encode": encode}

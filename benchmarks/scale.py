@@ -29,7 +29,11 @@ def perturbed(words: Sequence[str], copy: int, generator: random.Random) -> tupl
 def measure(folder: Path, *arguments: object) -> tuple[float, float]:
     """Seconds and gigabytes of a command, with an empty cache."""
     with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, "-c", "import sys, cmtb_plugin.cli.main as m; sys.exit(m.main())"]
+        command = [
+            sys.executable,
+            "-c",
+            "import sys, cmtb_plugin.cli.main as m; sys.exit(m.main())",
+        ]
         command += [*map(str, arguments), "--output", f"{cache}/output"]
         process = subprocess.Popen(command, cwd=folder, env=os.environ | {"CMTB_CACHE": cache})
         (_, status, usage), seconds = timed(lambda: os.wait4(process.pid, 0))
@@ -53,7 +57,10 @@ def ten_times(model: Path, folder: Path) -> None:
         columns.append([measure(folder, *command) for command in commands])
     print_table(
         ["Command", "Seconds", "At 10 times", "Growth", "GB", "At 10 times"],
-        [[c[0], a[0], b[0], b[0] / a[0], a[1], b[1]] for c, a, b in zip(commands, *columns, strict=True)],
+        [
+            [c[0], a[0], b[0], b[0] / a[0], a[1], b[1]]
+            for c, a, b in zip(commands, *columns, strict=True)
+        ],
         digits=2,
     )
 
@@ -64,7 +71,10 @@ def million(folder: Path) -> None:
     with (folder / "bitext").open("w", encoding="utf-8") as file:
         for index in range(1_000_000):
             copy, place = divmod(index, len(pairs))
-            sides = [perturbed(side, copy, generator) for side in (pairs[place].source, pairs[place].target)]
+            sides = [
+                perturbed(side, copy, generator)
+                for side in (pairs[place].source, pairs[place].target)
+            ]
             print(*sides[0], "|||", *sides[1], file=file)
             words += len(sides[0])
     (folder / "pair").write_text("the house ||| la maison\n")

@@ -62,7 +62,9 @@ def against_stock() -> None:
     """Both get the same batches. They parse with the weights that this short training gives."""
     french = corpus("fr")
     lexicon = treebank_lexicon(french, LexiconSettings())
-    config = Params.from_file(STARTER / "experiments" / "src_fr.jsonnet").as_dict(quiet=True)["model"]
+    config = Params.from_file(STARTER / "experiments" / "src_fr.jsonnet").as_dict(quiet=True)[
+        "model"
+    ]
     del config["tagger"]
     reader = UniversalDependenciesDatasetReader()
 
@@ -145,7 +147,11 @@ def mixing() -> None:
             conllu.parse(file.read())
 
     ours, theirs = (min(timed(work)[1] for _ in range(3)) for work in (mix, read))
-    print_table(["Mixing EWT, seconds", "Reading it with conllu", "Ratio"], [[ours, theirs, ours / theirs]], 2)
+    print_table(
+        ["Mixing EWT, seconds", "Reading it with conllu", "Ratio"],
+        [[ours, theirs, ours / theirs]],
+        2,
+    )
 
 
 if __name__ == "__main__":

@@ -13,15 +13,17 @@ local systems = {
 
 local sizes = {
   laptop: {
-    hidden: 128, layers: 2, arc: 128, label: 48, spelling: 32, dropout: 0.15, batch_words: 1000,
-    steps: 3000,
-    optimizer: { type: 'adam', lr: 1.2e-2, betas: [0.9, 0.98] },
+    hidden: 128, layers: 2, arc: 128, label: 48, spelling: 32,
+    dropout: 0.2, tag_dropout: 0, tag_noise: 0.1,
+    batch_words: 1000, steps: 2000,
+    optimizer: { type: 'adam', lr: 1.4e-2, betas: [0.9, 0.98] },
     schedule: { type: 'linear_with_warmup', warmup_steps: 50 },
   },
   // 50 passes over the data, with the settings of Dozat and Manning (2017).
   paper: {
-    hidden: 400, layers: 3, arc: 500, label: 100, spelling: 0, dropout: 0.33, batch_words: 5000,
-    steps: null,
+    hidden: 400, layers: 3, arc: 500, label: 100, spelling: 0,
+    dropout: 0.33, tag_dropout: 0.33, tag_noise: 0,
+    batch_words: 5000, steps: null,
     optimizer: { type: 'adam', lr: 2e-3, betas: [0.9, 0.9] },
     schedule: { type: 'stepwise_decay', factor: 0.75, steps: 5000 },
   },
@@ -101,7 +103,8 @@ local choose(kind, name, choices) =
         tag_feedforward: projection(net.label),
         dropout: net.dropout,
         word_dropout: net.dropout,
-        tag_dropout: if lexical then net.dropout / 2 else 0,
+        tag_dropout: if lexical then net.tag_dropout else 0,
+        tag_noise: if lexical then net.tag_noise else 0,
         initializer: {
           regexes: [
             ['.*(arc_attention._weight_matrix|tag_bilinear.*)', { type: 'zero' }],

@@ -37,7 +37,7 @@ class TreeToString(TreeAligner):
     name: ClassVar[str] = "tree-to-string"
 
     insertion_probability: float | None = None
-    beam: float = 1e-3
+    beam: float = 0.01
 
     def __post_init__(self) -> None:
         super().__post_init__()

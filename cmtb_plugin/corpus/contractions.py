@@ -19,8 +19,13 @@ def _same(words: str) -> dict[str, str]:
 
 
 _ITALIAN_ARTICLES = {
-    "l": "il", "llo": "lo", "lla": "la", "ll'": "l'",
-    "i": "i", "gli": "gli", "lle": "le",
+    "l": "il",
+    "llo": "lo",
+    "lla": "la",
+    "ll'": "l'",
+    "i": "i",
+    "gli": "gli",
+    "lle": "le",
 }
 _PORTUGUESE_ARTICLES = _same("o a os as")
 _PORTUGUESE_PRONOUNS = _same(

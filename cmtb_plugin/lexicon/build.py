@@ -63,7 +63,10 @@ def cached_lexicon(
             )
         key.append({language: file_fingerprint(path) for language, path in files.items()})
     if not settings.vector_files:
-        key += [fingerprint((tree.words, tree.tags) for tree in trees), aligner_key(Hmm())]
+        key += [
+            fingerprint((tree.words, tree.tags, tree.labels) for tree in trees),
+            aligner_key(Hmm()),
+        ]
         key += map(pairs_fingerprint, (translated, bitext))
 
     def build() -> Bundle:

@@ -1,8 +1,8 @@
 """Cross-lingual vectors from parallel text.
 
-A source word's vector describes its syntax: the words right next to it, and the tags that the
-treebank gives it. A target word takes the mean of the source words that it is linked to, as in
-Guo et al. (2015). Rare words lean on what their spelling suggests.
+A source word's vector describes its syntax: the words right next to it, and the tags and
+labels that the treebank gives it. A target word takes the mean of the source words that it is
+linked to, as in Guo et al. (2015). Rare words lean on what their spelling suggests.
 """
 
 from collections.abc import Sequence
@@ -23,7 +23,6 @@ from cmtb_plugin.lexicon.spelling import fit_spelling, spelling_features
 
 _CONTEXT_WORDS = 1_000
 _OFFSETS = (-2, -1, 1, 2)
-_TAG_WEIGHT = 1.0
 _SPELLING_COUNT = 1.0
 """Spelling weighs as much as this many occurrences, or links."""
 
@@ -40,8 +39,10 @@ def source_vectors(trees: Sequence[Sentence], text: Sequence[Words], dimensions:
     words, ids, starts = encode([*(tree.words for tree in trees), *text])
     frequencies = np.bincount(ids)
     contexts = _context_vectors(ids, starts, frequencies, dimensions)
-    tags = _tag_profiles(trees, ids, contexts, spelling_features(words))
-    vectors = reduced(np.hstack([contexts, _TAG_WEIGHT * tags]), dimensions)
+    features = sparse.hstack([contexts, spelling_features(words)]).tocsr()
+    tags = _profiles([tag for tree in trees for tag in tree.tags], ids, features)
+    labels = _profiles([label for tree in trees for label in tree.labels], ids, features)
+    vectors = reduced(np.hstack([contexts, tags, labels]), dimensions)
     return _with_spelling(words, vectors, frequencies, frequencies)
 
 
@@ -100,16 +101,16 @@ def _context_vectors(
     return normalize(information @ axes.T)
 
 
-def _tag_profiles(
-    trees: Sequence[Sentence], ids: np.ndarray, contexts: np.ndarray, spelling: sparse.csr_matrix
-) -> np.ndarray:
-    """P(tag | word), drawn towards what the word's contexts and spelling predict."""
-    tags, tag_ids = number([tag for tree in trees for tag in tree.tags])
-    counts = np.zeros((len(contexts), len(tags)))
-    np.add.at(counts, (ids[: len(tag_ids)], tag_ids), 1)
+def _profiles(values: Sequence[str], ids: np.ndarray, features: sparse.csr_matrix) -> np.ndarray:
+    """P(value | word), drawn towards what the word's features predict.
+
+    `values` has one item for each word of the treebank, with which `ids` starts.
+    """
+    kinds, kind_ids = number(values)
+    counts = np.zeros((features.shape[0], len(kinds)))
+    np.add.at(counts, (ids[: len(values)], kind_ids), 1)
     totals = counts.sum(axis=1, keepdims=True)
     seen = np.flatnonzero(totals)
-    features = sparse.hstack([contexts, spelling]).tocsr()
     ridge = Ridge(5.0, fit_intercept=False, solver="lsqr", max_iter=30)
     ridge.fit(features[seen], counts[seen] / totals[seen])
     predicted = ridge.predict(features).reshape(counts.shape).clip(0, 1)

@@ -40,7 +40,9 @@ class Lexicon:
         rows = np.array([known.get(form, -1) for form in forms], np.int64)
         vectors, clusters = table.vectors[rows], table.clusters[rows]
         if len(unlisted := np.flatnonzero(rows < 0)):
-            guessed = spelling_features([forms[index] for index in unlisted.tolist()]) @ table.spelling
+            guessed = (
+                spelling_features([forms[index] for index in unlisted.tolist()]) @ table.spelling
+            )
             vectors[unlisted], clusters[unlisted] = guessed, nearest(guessed, self.centroids)
         return vectors, clusters
 

@@ -53,7 +53,9 @@ class TransferReader(CheckedKeys, DatasetReader):
             isinstance(bitext, list) and all(isinstance(files, list) for files in bitext)
         ):
             raise CmtbError(f'bitext is {bitext!r}, not a list such as [["a.en", "a.sv"]].')
-        self._languages = Languages(check_language(source_language), check_language(language), tokenized)
+        self._languages = Languages(
+            check_language(source_language), check_language(language), tokenized
+        )
         self._translated_by = make_translator(translator) if translator else translations
         self._bitext, self._links, self._add_source = bitext, links, add_source
         self._aligner = make_aligner(aligner)

@@ -74,6 +74,8 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         self._tag_noise = tag_noise
         self.language, self.tagger = check_language(language), tagger
         self._word_dropout, self._tag_dropout = word_dropout, tag_dropout
+        # It cancels in the softmax, and distributed training refuses a weight without a gradient.
+        self.arc_attention._bias.requires_grad_(False)
         self._precision = Precision(precision)
         self._scores = AttachmentScores()
         labels = vocab.get_token_to_index_vocabulary(LABELS)

@@ -59,7 +59,9 @@ def string_derivations(nodes, forest, length, with_clones):
             return [(events[end - start],)] if end - start in events else []
         found = []
         for order, events in orders(children, forest.order_starts[forest.group_starts[node]]):
-            for cuts in itertools.combinations_with_replacement(range(start, end + 1), len(order) - 1):
+            for cuts in itertools.combinations_with_replacement(
+                range(start, end + 1), len(order) - 1
+            ):
                 spans = itertools.pairwise([start, *cuts, end])
                 parts = [subtree(c, *span, clones) for c, span in zip(order, spans, strict=True)]
                 found += joined([events], *parts)
@@ -86,12 +88,18 @@ def tree_derivations(source, target, forest, length, with_clones):
     def pair(a, b):
         if not source.children[a] and not target.children[b]:
             return [(("linked", a * length + b),)]
-        shapes = [[to_tree.ONE_TO_ONE, to_tree.ONE_TO_TWO], [to_tree.TWO_TO_ONE, to_tree.TWO_TO_TWO]]
+        shapes = [
+            [to_tree.ONE_TO_ONE, to_tree.ONE_TO_TWO],
+            [to_tree.TWO_TO_ONE, to_tree.TWO_TO_TWO],
+        ]
         found = []
         for index, (sources, merged, share) in enumerate(elementary_trees(source, a)):
             first_weight = forest.order_starts[forest.group_starts[a] + index]
             for targets, other_merged, other_share in elementary_trees(target, b):
-                shape = ("choices", (a, shapes[merged][other_merged])), ("share", share * other_share)
+                shape = (
+                    ("choices", (a, shapes[merged][other_merged])),
+                    ("share", share * other_share),
+                )
                 for order, events in orders(sources, first_weight):
                     found += joined([shape + events], match(a, b, order, targets))
         return found
@@ -113,7 +121,9 @@ def tree_derivations(source, target, forest, length, with_clones):
             deleted = [tuple(("source_unlinked", w) for w in words(source, sources[0]))]
             found += joined(close, deleted, match(a, b, sources[1:], targets))
         if sources and targets:
-            found += joined(close, pair(sources[0], targets[0]), match(a, b, sources[1:], targets[1:]))
+            found += joined(
+                close, pair(sources[0], targets[0]), match(a, b, sources[1:], targets[1:])
+            )
         return found
 
     return pair(len(source.labels) - 1, len(target.labels) - 1)

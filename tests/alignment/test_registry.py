@@ -109,7 +109,8 @@ def test_a_changed_input_or_setting_is_aligned_anew(cache):
     cached_alignments(make_aligner("hmm"), pairs, pairs[:1])
     cached_alignments(make_aligner({"type": "hmm", "smoothing": 1}), pairs)
     cached_alignments(
-        make_aligner("hmm"), [SentencePair(pairs[0].source, pairs[0].target, other_tree), *pairs[1:]]
+        make_aligner("hmm"),
+        [SentencePair(pairs[0].source, pairs[0].target, other_tree), *pairs[1:]],
     )
     assert len(list(cache.glob("alignments/*.npz"))) == 5
 

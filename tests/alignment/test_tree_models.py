@@ -96,7 +96,10 @@ def test_only_clones_can_split_a_phrase(name):
 def pairs_with_trees(count):
     return [
         SentencePair(
-            pair.source, pair.target, pair.source_tree, tree_of(pair.target, range(len(pair.target)))
+            pair.source,
+            pair.target,
+            pair.source_tree,
+            tree_of(pair.target, range(len(pair.target))),
         )
         for pair in sample_pairs()[:count]
     ]

@@ -25,7 +25,9 @@ def test_forward_backward_equals_enumeration(words, steps, generator):
 
     def jump(state, word):
         row, bucket = classes[state - 1] if state else 0, MAX_JUMP + 1 - state
-        return (row, bucket + word), weights[row, bucket + word] / weights[row, bucket:][: words + 1].sum()
+        return (row, bucket + word), weights[row, bucket + word] / weights[row, bucket:][
+            : words + 1
+        ].sum()
 
     posteriors, taken, total = np.zeros(emissions.shape), np.zeros(weights.shape), 0.0
     for path in itertools.product([None, *range(words)], repeat=steps):

@@ -36,7 +36,9 @@ def test_help_imports_nothing_heavy():
     assert "argparse" in modules and not modules & {"numpy", "torch", "spacy", "allennlp"}
 
 
-def test_align_writes_a_line_for_every_pair_and_a_saved_aligner_gives_the_same(cmtb, write, tmp_path):
+def test_align_writes_a_line_for_every_pair_and_a_saved_aligner_gives_the_same(
+    cmtb, write, tmp_path
+):
     text = write("text", "We have a dog . ||| Vi har en hund .\n\n ||| Hej\n")
     first = cmtb("align", text, *BITEXT, "--lang=sv", "--save", tmp_path / "aligner")
     assert first.out == "0-0 1-1 2-2 3-3 4-4\n\n\n" and "2 lines (2, 3)" in first.err
@@ -53,7 +55,9 @@ def test_align_takes_bracketed_trees_and_gives_posteriors(cmtb, write):
 
 def test_an_over_long_sentence_is_named_when_aligning(cmtb, write):
     long = chain(1100)
-    status, _, err = cmtb("align", write("a", format_conllu(long)), write("b", " ".join(long.words)))
+    status, _, err = cmtb(
+        "align", write("a", format_conllu(long)), write("b", " ".join(long.words))
+    )
     assert status == 1 and "sentence 1 is over the limit of 400 words" in err
 
 
@@ -61,7 +65,9 @@ def test_mix_with_given_links(cmtb, clean, tmp_path):
     treebank, translations, links = clean
     flags = "--lang=sv", "--tokenized", "--ratio=1", "--links", links
     _, out, err = cmtb("mix", treebank, translations, *flags, "-o", tmp_path / "out.gz")
-    assert [" ".join(t.words) for t in read_trees(tmp_path / "out.gz")] == CLEAN_SWEDISH.splitlines()
+    assert [
+        " ".join(t.words) for t in read_trees(tmp_path / "out.gz")
+    ] == CLEAN_SWEDISH.splitlines()
     assert not out and "9 substituted by 9 target words, 1 deleted" in err
 
 
@@ -74,7 +80,9 @@ def test_an_empty_translation_is_reported_and_shifts_nothing(cmtb, clean, write)
 
 
 def test_a_mixed_treebank_is_valid_ud(cmtb, tmp_path):
-    cmtb("mix", TREEBANK, TRANSLATIONS, "--lang=sv", *BITEXT, "--add-source", "-o", tmp_path / "out")
+    cmtb(
+        "mix", TREEBANK, TRANSLATIONS, "--lang=sv", *BITEXT, "--add-source", "-o", tmp_path / "out"
+    )
     validate(tmp_path / "out", "sv")
     assert syntax(tmp_path / "out")[320:] == syntax(TREEBANK)
 
@@ -86,7 +94,16 @@ def test_a_mistake_gives_one_message_and_no_output(cmtb, clean, write, tmp_path)
 
 
 def test_vectors(cmtb, tmp_path):
-    cmtb("vectors", TREEBANK, TRANSLATIONS, "--lang=sv", "--dimensions=8", "--clusters=4", "-o", tmp_path)
+    cmtb(
+        "vectors",
+        TREEBANK,
+        TRANSLATIONS,
+        "--lang=sv",
+        "--dimensions=8",
+        "--clusters=4",
+        "-o",
+        tmp_path,
+    )
     words, vectors = read_vectors(tmp_path / "sv.vec")
     assert "och" in words and vectors.shape == (len(words), 8)
     assert set(read_clusters(tmp_path / "sv.clusters").values()) == {"00", "01", "10", "11"}
@@ -117,7 +134,9 @@ def test_an_over_long_sentence_does_not_cost_the_rest(cmtb, trained, write, tmp_
     path = write("in.conllu", "".join(map(format_conllu, [chain(1100), chain(50_000), chain(2)])))
     # Its arcs alone would take 10 GB.
     limited = 'ulimit -d 4000000 -t 120; exec "$@"'
-    finished = run("bash", "-c", limited, "-", "cmtb", "parse", trained, path, "-o", tmp_path / "out")
+    finished = run(
+        "bash", "-c", limited, "-", "cmtb", "parse", trained, path, "-o", tmp_path / "out"
+    )
     assert finished.returncode == 1
     assert "sentence 2 (line 1102): left without heads" in finished.stderr
     assert [s.heads.count(0) for s in read_conllu(tmp_path / "out")] == [1, 0, 1]

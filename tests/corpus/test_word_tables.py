@@ -5,7 +5,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from cmtb_plugin.corpus.lines import read_lines
-from cmtb_plugin.corpus.word_tables import read_clusters, read_vectors, write_clusters, write_vectors
+from cmtb_plugin.corpus.word_tables import (
+    read_clusters,
+    read_vectors,
+    write_clusters,
+    write_vectors,
+)
 from cmtb_plugin.errors import CmtbError
 from tests.support import REAL_DATA, generators, needs_real_data
 

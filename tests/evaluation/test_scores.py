@@ -12,7 +12,12 @@ from cmtb_plugin.evaluation.results import summarize
 from cmtb_plugin.evaluation.significance import f_score, paired_bootstrap
 from tests.support import DEV, tree_of
 
-GOLD = tree_of("my cat + sleeps .", [2, 4, 4, 0, 4], "nmod:poss nsubj dep root punct", "PRON NOUN SYM VERB PUNCT")
+GOLD = tree_of(
+    "my cat + sleeps .",
+    [2, 4, 4, 0, 4],
+    "nmod:poss nsubj dep root punct",
+    "PRON NOUN SYM VERB PUNCT",
+)
 FOUND = tree_of(GOLD.words, [2, 4, 2, 0, 2], "nmod obj dep root punct", "DET NOUN SYM VERB PUNCT")
 
 
@@ -22,7 +27,9 @@ def test_only_punctuation_is_left_out():
 
 
 def test_other_words_are_scored_by_f1():
-    found = tree_of("my cat +sleeps .", [2, 3, 0, 3], "nmod nsubj root punct", "PRON NOUN VERB PUNCT")
+    found = tree_of(
+        "my cat +sleeps .", [2, 3, 0, 3], "nmod nsubj root punct", "PRON NOUN VERB PUNCT"
+    )
     scores = score_trees([GOLD], [found])
     assert (scores.uas, scores.las, scores.las_full) == pytest.approx((200 / 7, 200 / 7, 0))
     assert scores.words == pytest.approx(600 / 9)

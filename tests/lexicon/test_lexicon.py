@@ -42,19 +42,29 @@ def test_an_unseen_word_gets_a_vector_from_its_spelling(lexicon):
 
 def test_exported_files_give_the_same_clusters_and_directions(lexicon, tmp_path):
     write_lexicon(lexicon, tmp_path)
-    files = [{code: str(tmp_path / f"{code}.{x}") for code in ("en", "sv")} for x in ("vec", "clusters")]
+    files = [
+        {code: str(tmp_path / f"{code}.{x}") for code in ("en", "sv")} for x in ("vec", "clusters")
+    ]
     again = treebank_lexicon(CORPUS, LexiconSettings(vector_files=files[0], cluster_files=files[1]))
     ours, theirs = lexicon.tables["sv"], again.tables["sv"]
     assert ours.clusters.tolist() == theirs.clusters.tolist()
-    assert_allclose(ours.vectors / ours.vectors.std(), theirs.vectors / theirs.vectors.std(), atol=0.02)
+    assert_allclose(
+        ours.vectors / ours.vectors.std(), theirs.vectors / theirs.vectors.std(), atol=0.02
+    )
 
 
 def test_own_files_are_looked_up_by_language_and_lower_case(write):
     vectors = {"en": write("en.vec", "barn 1 0\nchild 0 1\n"), "sv": write("sv.vec", "Barn 0 1\n")}
-    clusters = {"en": write("en.c", "0\tbarn\t9\n1\tchild\t5\n"), "sv": write("sv.c", "0\tlada\t1\n")}
+    clusters = {
+        "en": write("en.c", "0\tbarn\t9\n1\tchild\t5\n"),
+        "sv": write("sv.c", "0\tlada\t1\n"),
+    }
     settings = LexiconSettings(dimensions=3, vector_files=vectors, cluster_files=clusters)
     lexicon = treebank_lexicon(CORPUS, settings)
-    english, swedish = lexicon.look_up(["barn", "child"], "en"), lexicon.look_up(["barn", "lada"], "sv")
+    english, swedish = (
+        lexicon.look_up(["barn", "child"], "en"),
+        lexicon.look_up(["barn", "lada"], "sv"),
+    )
     assert (english[1].tolist(), swedish[1].tolist()) == ([0, 1], [1, 0])
     assert swedish[0][0].tolist() == english[0][1].tolist() == [0, 2, 0]
 

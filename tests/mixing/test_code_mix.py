@@ -25,7 +25,9 @@ def mixed(tree, translation, links, **settings):
 
 def arcs(tree):
     heads = ["ROOT", *tree.words]
-    return [f"{w}<{x}<{heads[h]}" for w, x, h in zip(tree.words, tree.labels, tree.heads, strict=True)]
+    return [
+        f"{w}<{x}<{heads[h]}" for w, x, h in zip(tree.words, tree.labels, tree.heads, strict=True)
+    ]
 
 
 HERON = tree_of("the heron waits here", [2, 3, 0, 3], "det nsubj root advmod", "DET NOUN VERB ADV")

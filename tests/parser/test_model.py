@@ -100,7 +100,11 @@ def test_the_python_interface(parser):
     first, second = parser.parse("Katten sover. Vi läser en bok.")
     assert (first.words, second.text) == (("Katten", "sover", "."), "Vi läser en bok.")
     assert parser.parse_words(["Vi", "sover"], ["PRON", "VERB"]).labels == ("nsubj", "root")
-    for words, message in (([], "without words"), ("Vi sover", "lists"), (chain(2001).words, "limit")):
+    for words, message in (
+        ([], "without words"),
+        ("Vi sover", "lists"),
+        (chain(2001).words, "limit"),
+    ):
         with pytest.raises(CmtbError, match=message):
             parser.parse_words(words)
 

@@ -56,7 +56,7 @@ def test_the_reader_takes_named_files_too():
     ("keys", "message"),
     [
         ({"ration": 1}, r"unknown CodeMixedReader key 'ration'.\nThe choices are: .*ratio"),
-        ({"ratio": 7}, "ratio is 7.0, but must be from 0 to 1"),
+        ({"ratio": 7}, "ratio is 7, but must be from 0 to 1"),
         ({"aligner": "hnm"}, "The choices are: ibm1"),
         ({"lexicon": {"dimension": 5}}, "The choices are: dimensions"),
         ({"language": "fr"}, "the embedded sample has English and Swedish only"),

@@ -79,7 +79,9 @@ def models(tmp_path_factory):
     }
     torch.manual_seed(0)
     for kind, options in (("marian", sizes | marian), ("m2m_100", sizes), ("t5", t5)):
-        config = transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizers[kind]), **options)
+        config = transformers.AutoConfig.for_model(
+            kind, vocab_size=len(tokenizers[kind]), **options
+        )
         transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder / kind)
         tokenizers[kind].save_pretrained(folder / kind)
     return folder
@@ -144,4 +146,7 @@ def test_apertium_keeps_sentences_apart_and_text_as_text(cmtb, write):
 def test_the_reader_translates_when_the_config_names_a_translator(write):
     keys = {"type": "code_mixed", "language": "es", "translator": "apertium", "ratio": 1}
     instances = DatasetReader.from_params(Params(keys)).read(SAMPLE / "en" / "train.conllu")
-    assert sum("Nosotros" in sentence_in(i).words or "el" in sentence_in(i).words for i in instances) > 50
+    assert (
+        sum("Nosotros" in sentence_in(i).words or "el" in sentence_in(i).words for i in instances)
+        > 50
+    )

@@ -75,7 +75,7 @@ def test_init_writes_a_config_for_any_pair_and_overwrites_nothing(cmtb, tmp_path
 
     import cmtb_plugin.parser.plugin  # noqa: F401
 
-    command = "init", tmp_path, "--lang=myv", "--source-lang=fi", "--translator", "it's/a \"model\""
+    command = "init", tmp_path, "--lang=myv", "--source-lang=fi", "--translator", 'it\'s/a "model"'
     assert "multilingual" in cmtb(*command).err
     config = tmp_path / "experiments" / "fi_to_myv.jsonnet"
     reader = Params.from_file(config)["dataset_reader"]

@@ -7,7 +7,9 @@ from tests.support import TRANSLATIONS, TREEBANK, syntax
 
 
 def test_every_public_name_exists():
-    assert [getattr(cmtb_plugin, name).__name__ for name in cmtb_plugin.__all__] == cmtb_plugin.__all__
+    assert [
+        getattr(cmtb_plugin, name).__name__ for name in cmtb_plugin.__all__
+    ] == cmtb_plugin.__all__
 
 
 def test_align():
