@@ -8,6 +8,7 @@ from cmtb_plugin.errors import CmtbError
 
 STARTER = Path(__file__).parent.parent / "starter"
 SAMPLE = (STARTER / "sample").resolve()
+LIBRARY = (STARTER / "experiments" / "cmtb.libsonnet").resolve()
 SAMPLE_MARKER = ".cmtb-sample"
 
 

@@ -93,6 +93,8 @@ def read_bitext(texts: Iterable[BitextFiles], languages: Languages) -> list[Sent
     kept: list[SentencePair] = []
     for files in texts:
         pairs = read_pairs(files, languages)
+        if not pairs:
+            raise CmtbError(f"{display_name(files[0])} holds no line of parallel text.")
         report_empty(pairs, files, "skipped")
         kept.extend(pair for pair in pairs if pair.source and pair.target)
     return kept

@@ -1,5 +1,6 @@
 """Users' mistakes as one message under `allennlp`, which would print a traceback."""
 
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.from_params import infer_method_params
 
+from cmtb_plugin.corpus.folder import LIBRARY
 from cmtb_plugin.errors import CmtbError, check_choice
 
 _NOT_KEYS = ("self", "vocab", "kwargs", "serialization_dir", "ddp_accelerator")
@@ -56,3 +58,16 @@ def archive_error(error: BaseException, trace: TracebackType | None) -> CmtbErro
                 "Copy it again, or write it again with `allennlp train --recover`."
             )
     return None
+
+
+def config_error(error: BaseException) -> CmtbError | None:
+    """What to tell the user if jsonnet raised `error`. Its message has the file and the line."""
+    kind, _, message = str(error).partition(": ")
+    if kind not in ("RUNTIME ERROR", "STATIC ERROR"):
+        return None
+    message = "\n".join(" ".join(line.split()) for line in message.strip().splitlines())
+    if message.startswith("function has no parameter"):
+        signature = LIBRARY.read_text("utf-8").partition("config(")[2].partition(")::")[0]
+        names = re.findall(r"^ +(\w+)", signature, re.MULTILINE)
+        message += f"\nThe choices for cmtb.config are: {', '.join(names)}."
+    return CmtbError(message)

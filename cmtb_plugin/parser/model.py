@@ -177,7 +177,7 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         return torch.where(missing[:, :, None], expected.to(embedded.dtype), embedded)
 
     def _misled(self, tags: torch.Tensor) -> torch.Tensor:
-        """Treebanks disagree on tags, so training swaps some at random, to be overruled by words."""
+        """Treebanks disagree on tags, so training swaps some at random for words to overrule."""
         if not (self.training and self._tag_noise):
             return tags
         others = torch.randint_like(tags, FIRST_TAG, self.vocab.get_vocab_size(TAGS))

@@ -15,7 +15,7 @@ from cmtb_plugin.parser import (  # noqa: F401
     readers,
     schedule,
 )
-from cmtb_plugin.parser.messages import archive_error
+from cmtb_plugin.parser.messages import archive_error, config_error
 
 os.environ.setdefault("CMTB_DATA", str(SAMPLE))
 # By this the configs know the sample, which needs few steps.
@@ -25,7 +25,7 @@ _earlier_hook = sys.excepthook
 
 
 def _explain(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    if explained := archive_error(error, trace):
+    if explained := archive_error(error, trace) or config_error(error):
         print(explained.report(), file=sys.stderr)
     else:
         _earlier_hook(kind, error, trace)

@@ -11,14 +11,14 @@ from typing import Any
 from allennlp.commands.train import train_model
 from allennlp.common import Params
 
-from cmtb_plugin.corpus.folder import STARTER
+from cmtb_plugin.corpus.folder import LIBRARY
 from cmtb_plugin.parser.api import Parser
 from cmtb_plugin.parser.model import CrossLingualParser
 
 
 def train(arguments: Mapping[str, Any], folder: Path, overrides: str = "") -> Parser:
     """Train `config(**arguments)`. All output goes to files in `folder`."""
-    library = json.dumps(str((STARTER / "experiments" / "cmtb.libsonnet").resolve()))
+    library = json.dumps(str(LIBRARY))
     listed = ", ".join(f"{name}={json.dumps(value)}" for name, value in arguments.items())
     config = folder / "config.jsonnet"
     config.write_text(f"(import {library}).config({listed})\n", "utf-8")

@@ -111,3 +111,8 @@ def test_brackets_keep_their_shape(shape):
 def test_bad_brackets_are_named(text, message):
     with pytest.raises(CmtbError, match=message):
         brackets(text)
+
+
+def test_an_empty_file_of_parallel_text_is_no_silent_nothing(write):
+    with pytest.raises(CmtbError, match="holds no line"):
+        read_bitext([[write("bitext", "")]], TOKENIZED)

@@ -12,6 +12,7 @@ from cmtb_plugin import load_parser, read_trees, score_trees
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
 from cmtb_plugin.parser.fields import sentence_in
+from cmtb_plugin.parser.messages import config_error
 from cmtb_plugin.parser.training import train
 from tests.support import CLEAN, DEV, ROOT, SAMPLE, SMALL_NETWORK, TRANSLATIONS, TREEBANK, run
 
@@ -162,3 +163,16 @@ def test_two_processes_share_the_data_align_once_and_score_rightly(tmp_path, cac
     scores = score_trees(gold, load_parser(folder).parse_sentences(gold))
     reported = json.loads((folder / "metrics.json").read_text())["validation_UAS"]
     assert 100 * reported == pytest.approx(scores.uas, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"langauge": "sv"}, "The choices for cmtb.config are: language, system, size"),
+        ({"language": "sv", "system": "mixed"}, "unknown system 'mixed'. The choices are: delex"),
+    ],
+)
+def test_a_mistake_in_jsonnet_names_the_choices(arguments, message, tmp_path):
+    with pytest.raises(RuntimeError) as raised:
+        train(arguments, tmp_path)
+    assert message in str(config_error(raised.value))
