@@ -92,6 +92,7 @@ def train_and_align(
                 f"sentence {pairs.index(too_long[0]) + 1} is over the limit of {MAX_WORDS} words"
             )
         raise CmtbError(f"there is no pair to learn from: {cause}.")
+    logger.info("Training %s on %d pairs.", aligner.name, len(pairs) + len(bitext))
     aligner.train([*pairs, *bitext])
     return aligner.align(pairs)
 

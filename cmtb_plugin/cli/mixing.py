@@ -146,6 +146,6 @@ def _alignments(corpus: "TranslatedTreebank", options: Options) -> "list[Alignme
     from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
 
     if options.links and (options.set or options.bitext):
-        raise CmtbError("with --links nothing is aligned, so --set and --bitext have no use.")
+        say("With --links nothing is aligned, so --set and --bitext are not used.")
     choice = {"type": options.model or DEFAULT_FOR_TREES, **settings(options)}
     return corpus.alignments(make_aligner(choice))

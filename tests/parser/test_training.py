@@ -158,7 +158,8 @@ def test_two_processes_share_the_data_align_once_and_score_rightly(tmp_path, cac
 
     assert finished.returncode == 0, finished.stderr[-3000:]
     assert torch.load(folder / "training_state_e1_b0.th")["total_batches_completed"] == 320 / 32 / 2
-    assert len(list(cache.glob("alignments/*.npz"))) == 1
+    logs = [path.read_text() for path in folder.glob("out_worker*.log")]
+    assert sorted(log.count("Training tree-to-string-clone") for log in logs) == [0, 1]
     gold = read_trees(DEV)
     scores = score_trees(gold, load_parser(folder).parse_sentences(gold))
     reported = json.loads((folder / "metrics.json").read_text())["validation_UAS"]
