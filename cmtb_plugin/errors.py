@@ -21,7 +21,7 @@ def check_choice(kind: str, found: object, choices: Iterable[str]) -> None:
 def check_range(name: str, value: float, lowest: float, highest: float | None = None) -> None:
     if not (lowest <= value and (highest is None or value <= highest)):
         allowed = f"{lowest:g} or more" if highest is None else f"from {lowest:g} to {highest:g}"
-        raise CmtbError(f"{name} is {value}, but must be {allowed}.")
+        raise CmtbError(f"{name} is {value:.15g}, but must be {allowed}.")
 
 
 def import_optional(module: str, cure: str) -> ModuleType:

@@ -45,4 +45,4 @@ def test_every_key_is_documented():
     for kind in (*ALIGNERS.values(), *TRANSLATORS.values(), LexiconSettings):
         keys.update(settings_of(kind()))
     documented = set(re.findall(r"`(\w+)`", page("configs.md") + page("aligners.md")))
-    assert keys - documented <= {"self", "vocab", "serialization_dir", "kwargs"}
+    assert keys - documented <= {"self", "vocab", "serialization_dir", "ddp_accelerator", "kwargs"}

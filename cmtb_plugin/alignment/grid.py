@@ -129,8 +129,8 @@ def _index_cells(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Visit the source words type by type, so that a plain array can stand for a hash table."""
     pair_of_word = np.empty(len(source), np.int32)
-    for pair in range(len(source_starts) - 1):
-        pair_of_word[source_starts[pair] : source_starts[pair + 1]] = pair
+    for index in range(len(source_starts) - 1):
+        pair_of_word[source_starts[index] : source_starts[index + 1]] = index
     cells = np.empty(cell_starts[-1], np.uint32)
     # Only the pages that are written to take memory.
     entry_source = np.empty(len(cells), np.int32)

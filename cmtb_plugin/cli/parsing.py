@@ -1,6 +1,7 @@
 """`cmtb parse` and `score`."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 
 from cmtb_plugin.cli.options import Commands, Options, add_command, add_output, write_scores
 from cmtb_plugin.errors import CmtbError, check_choice
@@ -49,11 +50,15 @@ def parse(options: Options) -> None:
     sentences = read_sentences(options.input, parser.language, options.layout)
     if options.retag:
         sentences = map(Sentence.without_tags, sentences)
+    parses: Iterable[Sentence] = parser.stream(sentences)
+    # On a terminal, the bar would be drawn among the trees.
+    if options.output not in (None, "-") or not sys.stdout.isatty():
+        parses = progress(parses, "parsing", "sentences")
     unparsed = 0
 
     def parsed() -> Iterator[Sentence]:
         nonlocal unparsed
-        for sentence in progress(parser.stream(sentences), "parsing", "sentences"):
+        for sentence in parses:
             unparsed += not isinstance(sentence, Tree)
             yield sentence
 

@@ -73,7 +73,8 @@ def to_tree(
     comments = [f"# sent_id = {number}", f"# text = {' '.join(' '.join(columns[0]).split())}"]
     if source_id := tree.comment("sent_id"):
         comments.append(f"# source_sent_id = {source_id}")
-    return Tree(*columns, tuple((0, line) for line in comments), tree.place)
+    columns += [tuple((0, line) for line in comments), tree.place]
+    return Tree(*columns)
 
 
 def unmixed(trees: Sequence[Tree], languages: Languages, numbered_after: int = 0) -> list[Tree]:

@@ -157,7 +157,8 @@ def test_two_processes_share_the_data_align_once_and_score_rightly(tmp_path, cac
     finished = run("allennlp", "train", tmp_path / "config.json", "-s", folder, cwd=ROOT)
 
     assert finished.returncode == 0, finished.stderr[-3000:]
-    assert torch.load(folder / "training_state_e1_b0.th")["total_batches_completed"] == 320 / 32 / 2
+    adam = torch.load(folder / "training_state_e1_b0.th")["optimizer"]["state"]
+    assert {int(weight["step"]) for weight in adam.values()} == {320 / 32 / 2}
     logs = [path.read_text() for path in folder.glob("out_worker*.log")]
     assert sorted(log.count("Training tree-to-string-clone") for log in logs) == [0, 1]
     gold = read_trees(DEV)
