@@ -1,6 +1,6 @@
 """Time and peak memory of the commands, at the usual size and at ten times it.
 
-python -m benchmarks.scale MODEL     with a French model
+python -m benchmarks.scale MODEL     on the treebank and translations of the model's language
 python -m benchmarks.scale million   trains the HMM on a million pairs
 """
 
@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.common import corpus, print_table, timed
-from cmtb_plugin import write_conllu
+from cmtb_plugin import load_parser, write_conllu
 
 _CHANGED_SHARE = 0.02
 
@@ -43,17 +43,18 @@ def measure(folder: Path, *arguments: object) -> tuple[float, float]:
 
 
 def ten_times(model: Path, folder: Path) -> None:
-    pairs, generator = [pair for pair in corpus("fr").pairs if pair.target], random.Random(0)
-    sides = ["en.conllu", "fr.txt", "--lang=fr", "--tokenized"]
+    language = load_parser(model).language
+    pairs, generator = [pair for pair in corpus(language).pairs if pair.target], random.Random(0)
+    sides = ["en.conllu", "target.txt", f"--lang={language}", "--tokenized"]
     commands = [["align", *sides, "--model=hmm"], ["vectors", *sides], ["mix", *sides]]
-    commands.append(["parse", model, "fr.txt", "--layout=tokenized"])
+    commands.append(["parse", model, "target.txt", "--layout=tokenized"])
     columns = []
     for copies in (1, 10):
         copied = [(copy, pair) for copy in range(copies) for pair in pairs]
         trees = (replace(p.source_tree, words=perturbed(p.source, c, generator)) for c, p in copied)
         write_conllu(trees, folder / "en.conllu")
         lines = (" ".join(perturbed(pair.target, copy, generator)) + "\n" for copy, pair in copied)
-        (folder / "fr.txt").write_text("".join(lines), "utf-8")
+        (folder / "target.txt").write_text("".join(lines), "utf-8")
         columns.append([measure(folder, *command) for command in commands])
     print_table(
         ["Command", "Seconds", "At 10 times", "Growth", "GB", "At 10 times"],
