@@ -64,4 +64,6 @@ class Lexicon:
 
 
 def nearest(vectors: np.ndarray, centroids: np.ndarray) -> np.ndarray:
-    return (vectors @ centroids.T - (centroids**2).sum(axis=1) / 2).argmax(axis=1)
+    # `@` would wake BLAS's threads, which then spin on the cores that the parser needs.
+    products = np.einsum("wd,cd->wc", vectors, centroids)
+    return (products - (centroids**2).sum(axis=1) / 2).argmax(axis=1)

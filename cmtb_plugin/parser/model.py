@@ -203,9 +203,9 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
                     (self.head_tag_feedforward, heads),
                 )
             )
-            # (words, labels, dimensions)
-            by_label = (as_child @ weight.flatten(0, 1).T).unflatten(1, weight.shape[:2])
-            scores = (by_label * as_head[:, None]).sum(dim=2)
+            by_label = as_child @ weight.permute(2, 1, 0).flatten(1)
+            # (words, 1, dimensions) @ (words, dimensions, labels)
+            scores = (as_head[:, None] @ by_label.unflatten(1, (-1, len(weight))))[:, 0]
         return scores.float() + self.tag_bilinear.bias
 
     def _loss(self, batch: Batch, scores: _Scores) -> torch.Tensor:
