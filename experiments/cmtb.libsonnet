@@ -9,6 +9,8 @@ local systems = {
   src_tgt: { ratio: 1, add_source: true },
   mix: { ratio: 0.7 },
   src_mix: { ratio: 0.7, add_source: true },
+  // Not the paper's: see `best` and `student` below.
+  taught: { type: 'taught' },
 };
 
 local sizes = {
@@ -27,11 +29,28 @@ local sizes = {
     optimizer: { type: 'adam', lr: 2e-3, betas: [0.9, 0.9] },
     schedule: { type: 'stepwise_decay', factor: 0.75, steps: 5000 },
   },
+  // A pretrained multilingual encoder in place of the vectors and clusters.
+  encoder: {
+    hidden: 192, layers: 1, arc: 192, label: 48, spelling: 0,
+    dropout: 0.1, tag_dropout: 0, tag_noise: 0.05,
+    batch_words: 300, steps: 600,
+    optimizer: {
+      type: 'adam', lr: 4e-3, betas: [0.9, 0.98],
+      parameter_groups: [[['text_field_embedder.network'], { lr: 1.5e-4 }]],
+    },
+    schedule: { type: 'linear_with_warmup', warmup_steps: 30 },
+  },
 };
 
 local paper_epochs = 50;
 local checkpoints = 5;
 local sample_steps = 250;
+local default_encoder = 'FacebookAI/xlm-roberta-base';
+local encoder_dim = 384;
+
+local listed(value) = if std.isArray(value) then value else [value];
+local joined(readers) = if std.length(readers) == 1 then readers[0] else { type: 'joined', readers: readers };
+local source_trees(code) = { type: 'code_mixed', language: code, source_language: code, ratio: 0, lexicon: null };
 
 local choose(kind, name, choices) =
   if std.objectHas(choices, name) then choices[name]
@@ -50,7 +69,15 @@ local choose(kind, name, choices) =
     dimensions=50,
     clusters=256,
     reader={},
+    encoder=default_encoder,
+    cuda=false,
   )::
+    local targets = listed(language), sources = listed(source_language);
+    local pretrained = size == 'encoder';
+    assert std.length(targets) > 0 && std.length(sources) > 0 : 'a list of languages is empty.';
+    assert std.length(targets + sources) == 2 || pretrained : "several languages need size='encoder'.";
+    assert std.length(std.setInter(std.set(targets), std.set(sources[1:]))) == 0 : 'a target language is also a source.';
+    assert system != 'delex' || !pretrained : "delex reads no words, so it cannot have size='encoder'.";
     local net = choose('size', size, sizes);
     local lexical = system != 'delex';
     local embedder = {
@@ -60,7 +87,7 @@ local choose(kind, name, choices) =
       clusters: clusters,
       spelling_dim: if lexical then net.spelling else 0,
     };
-    local word_dim = embedder.vector_dim + embedder.cluster_dim + embedder.spelling_dim;
+    local word_dim = if pretrained then encoder_dim else embedder.vector_dim + embedder.cluster_dim + embedder.spelling_dim;
     local projection(width) =
       { input_dim: 2 * net.hidden, num_layers: 1, hidden_dims: width, activations: 'leaky_relu' };
     local all_steps =
@@ -74,20 +101,27 @@ local choose(kind, name, choices) =
       // There is no validation data: no target-language tree may choose a checkpoint.
       train_data_path: data,
       datasets_for_vocab_creation: ['train'],
-      dataset_reader: {
-        type: 'code_mixed',
-        language: language,
-        source_language: source_language,
-        lexicon: { dimensions: dimensions, clusters: clusters },
-      } + choose('system', system, systems) + reader,
-      validation_dataset_reader: { type: 'conllu_or_text', language: language },
+      dataset_reader: joined([
+        {
+          type: 'code_mixed',
+          language: target,
+          source_language: sources[0],
+          lexicon: if pretrained then null else { dimensions: dimensions, clusters: clusters },
+        } + choose('system', system, systems) + reader
+        for target in targets
+      ] + std.map(source_trees, sources[1:])),
+      validation_dataset_reader: { type: 'conllu_or_text', language: targets[0] },
       model: {
         type: 'cross_lingual_biaffine',
-        language: language,
-        text_field_embedder: embedder,
+        language: targets[0],
+        text_field_embedder:
+          if pretrained then { type: 'multilingual_encoder', pretrained_file: encoder, output_dim: encoder_dim }
+          else embedder,
         pos_tag_embedding: { embedding_dim: 50, vocab_namespace: 'pos' },
         [if tagger && lexical then 'tagger']: {
-          encoder: { type: 'fused_bilstm', input_size: word_dim, hidden_size: 96 },
+          encoder:
+            if pretrained then { type: 'pass_through', input_dim: word_dim }
+            else { type: 'fused_bilstm', input_size: word_dim, hidden_size: 96 },
           dropout: net.dropout,
         },
         encoder: {
@@ -126,6 +160,41 @@ local choose(kind, name, choices) =
         grad_norm: 5,
         checkpointer: { type: 'atomic', keep_most_recent_by_count: 1 },
         run_confidence_checks: false,
-      },
+      } + if cuda then { cuda_device: 0, use_amp: true } else {},
     },
+
+  // An encoder learns from the source trees. It then parses the target side of parallel text,
+  // guided by its parses of the source side, and goes on to learn from those trees.
+  best(
+    language,
+    source_language='en',
+    data=std.extVar('CMTB_DATA'),
+    steps=null,
+    source_steps=null,
+    sentences=1000,
+    seed=1,
+    reader={},
+    encoder=default_encoder,
+    cuda=false,
+  )::
+    local sources = listed(source_language);
+    local stage(language, system, steps, reader={}) = $.config(
+      language, system, 'encoder', sources, data, steps, seed, reader=reader, encoder=encoder, cuda=cuda
+    );
+    local teacher = stage(sources[0], 'src', source_steps);
+    local taught = { teacher: teacher, sentences: sentences, aligner: 'hmm' } + reader;
+    stage(language, 'taught', steps, taught) + {
+      // Some gold trees stay among the teacher's own, and hold its tags and labels steady.
+      local gold = source_trees(sources[0]) + { max_instances: std.ceil(sentences * std.length(listed(language)) / 5) },
+      dataset_reader: joined([super.dataset_reader, gold]),
+      vocabulary: { type: 'of_teacher', teacher: teacher },
+      model+: { initializer: { regexes: [['.*', { type: 'from_teacher', teacher: teacher }]] } },
+    },
+
+  // The laptop network, trained on a larger model's parses of the target side of parallel text.
+  student(language, teacher, source_language='en', data=std.extVar('CMTB_DATA'), steps=null, sentences=10000, seed=1)::
+    $.config(
+      language, 'taught', 'laptop', source_language, data, steps, seed,
+      reader={ teacher: teacher, sentences: sentences, guide: 0 },
+    ),
 }

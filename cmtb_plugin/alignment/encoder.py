@@ -15,14 +15,13 @@ from cmtb_plugin.errors import check_range
 from cmtb_plugin.progress import progress
 from cmtb_plugin.storage.bundle import Bundle
 from cmtb_plugin.storage.cache import cached, fingerprint
-from cmtb_plugin.storage.pretrained import load_pretrained, model_fingerprint
+from cmtb_plugin.storage.pretrained import load_pretrained, model_fingerprint, window_of
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 
 _CACHE_VERSION = 1
 _PIECES_IN_A_BATCH = 2_000
 _PAIRS_AT_A_TIME = 1_000
-_MAX_WINDOW = 512
 # Chosen on links-dev: how sharply cosines become probabilities, and how the two sources of
 # evidence are weighed when an encoder informs a trained model.
 _SHARPNESS = 30.0
@@ -101,9 +100,7 @@ class _WordEncoder:
         layer = max(2 * depth // 3, 1) if layer is None else layer
         check_range("encoder_layer", layer, 1, depth)
         self._model = load_pretrained("AutoModel", name, num_hidden_layers=layer)
-        positions = getattr(self._model.config, "max_position_embeddings", _MAX_WINDOW)
-        # RoBERTa reserves two positions, and two more pieces mark the window's ends.
-        self._window = min(positions, _MAX_WINDOW) - 4
+        self._window = window_of(self._model.config)
 
     def encode(self, sentences: Sequence[Words]) -> list[np.ndarray]:
         """Unit vectors, (words, dimensions): the mean of each word's pieces."""

@@ -1,18 +1,13 @@
 """Parsing from Python."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-
-import torch
-from allennlp.models.archival import load_archive
 
 import cmtb_plugin.parser.plugin  # noqa: F401
 from cmtb_plugin.corpus.languages import check_language
 from cmtb_plugin.corpus.raw_text import read_raw_text
 from cmtb_plugin.corpus.sentence import Sentence, Tree
-from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.parser.archive import archive_path, load_model
 from cmtb_plugin.parser.batching import parse_all, parse_stream
-from cmtb_plugin.parser.messages import archive_error
 from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.storage.atomic import PathLike
 
@@ -46,17 +41,4 @@ class Parser:
 
 def load_parser(path: PathLike, language: str | None = None, probabilities: bool = False) -> Parser:
     """Load a model.tar.gz, or a run's folder, onto the GPU if there is one."""
-    archive = Path(path, "model.tar.gz") if Path(path).is_dir() else Path(path)
-    if not archive.is_file():
-        raise CmtbError(f"{archive} is missing.\nGive the model.tar.gz of `allennlp train`.")
-    try:
-        model = load_archive(archive, cuda_device=0 if torch.cuda.is_available() else -1).model
-    except CmtbError:
-        raise
-    except Exception as error:
-        raise archive_error(error, error.__traceback__) or CmtbError(
-            f"{archive} is damaged, or is no cmtb model ({error})."
-        ) from error
-    if not isinstance(model, CrossLingualParser):
-        raise CmtbError(f"{archive} holds a {type(model).__name__}, not a cmtb parser.")
-    return Parser(model, language, probabilities)
+    return Parser(load_model(archive_path(path)), language, probabilities)

@@ -13,7 +13,7 @@ from allennlp.modules import TextFieldEmbedder
 from cmtb_plugin.corpus.lines import lookup_form
 from cmtb_plugin.errors import CmtbError, check_choice
 from cmtb_plugin.lexicon.tables import FORMAT_VERSION, Lexicon
-from cmtb_plugin.parser.fields import Batch
+from cmtb_plugin.parser.fields import Batch, as_byte_tensor
 from cmtb_plugin.parser.messages import CheckedKeys
 from cmtb_plugin.storage.bundle import read_bundle, write_bundle
 
@@ -95,11 +95,10 @@ class CrossLingualEmbedder(CheckedKeys, TextFieldEmbedder):
         return torch.nn.functional.embedding(types.places, torch.cat(parts, dim=1))
 
     def get_extra_state(self) -> torch.Tensor:
-        # As a tensor of bytes, it passes `torch.load` with `weights_only`.
         file = io.BytesIO()
         if self.lexicon:
             write_bundle(file, "lexicon", FORMAT_VERSION, self.lexicon.to_bundle())
-        return torch.from_numpy(np.frombuffer(file.getvalue(), np.uint8).copy())
+        return as_byte_tensor(file.getvalue())
 
     def set_extra_state(self, state: torch.Tensor) -> None:
         if len(state):

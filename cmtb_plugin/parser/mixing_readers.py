@@ -8,6 +8,7 @@ from typing import Any
 
 from allennlp.data import DatasetReader, Instance
 
+from cmtb_plugin.alignment.parsed_text import ParsedText
 from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
 from cmtb_plugin.corpus.folder import DataFolder
@@ -17,9 +18,12 @@ from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.lexicon.build import LexiconSettings, treebank_lexicon
 from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank, unmixed
-from cmtb_plugin.mixing.projection import project
-from cmtb_plugin.parser.fields import check_length, to_instance
+from cmtb_plugin.mixing.projection import confident_part, density, project
+from cmtb_plugin.mixing.votes import projected_votes
+from cmtb_plugin.parser.fields import check_length, lexicon_in, to_instance
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
+from cmtb_plugin.parser.model import ARC_PROBABILITY
+from cmtb_plugin.parser.teacher import Teacher
 from cmtb_plugin.settings import configure
 from cmtb_plugin.translation.registry import make_translator
 
@@ -44,6 +48,8 @@ class TransferReader(CheckedKeys, DatasetReader):
         aligner: Any = DEFAULT_FOR_TREES,
         add_source: bool = False,
         lexicon: Any = {},  # noqa: B006
+        teacher: Any = None,
+        sentences: int | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -60,6 +66,14 @@ class TransferReader(CheckedKeys, DatasetReader):
         self._bitext, self._links, self._add_source = bitext, links, add_source
         self._aligner = make_aligner(aligner)
         self._lexicon = None if lexicon is None else configure(LexiconSettings, "lexicon", lexicon)
+        self._teacher = None if teacher is None else Teacher(teacher)
+        if sentences is not None:
+            check_range("sentences", sentences, 1)
+        if teacher is None and sentences is not None:
+            raise CmtbError("sentences counts what a teacher parses, but no teacher is given.")
+        if teacher is not None and links is not None:
+            raise CmtbError("both links and a teacher are given; links are for a treebank only.")
+        self._sentences = sentences
 
     @abstractmethod
     def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]: ...
@@ -67,9 +81,13 @@ class TransferReader(CheckedKeys, DatasetReader):
     def _read(self, file_path: str) -> Iterator[Instance]:
         with plain_errors():
             corpus = self._corpus(Path(file_path))
-            for tree in corpus.trees:
-                check_length(tree)
-            sentences = self._transfer(corpus)
+            if self._teacher is None or self._add_source:
+                for tree in corpus.trees:
+                    check_length(tree)
+            if self._teacher is None:
+                sentences = self._transfer(corpus)
+            else:
+                sentences = self._transfer(ParsedText(corpus, self._teacher.parse, self._sentences))
             if self._add_source:
                 sentences += unmixed(corpus.trees, corpus.languages)
             lexicon = treebank_lexicon(corpus, self._lexicon) if self._lexicon else None
@@ -129,19 +147,74 @@ class CodeMixedReader(TransferReader):
 
 @DatasetReader.register("partly_projected")
 class PartlyProjectedReader(TransferReader):
-    def __init__(self, share: float = 0.9, **kwargs: Any) -> None:
+    def __init__(self, share: float = 0.9, min_density: float = 0.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         check_range("share", share, 0.01, 1)
-        self._share = share
+        check_range("min_density", min_density, 0, 1)
+        self._share, self._min_density = share, min_density
 
     def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
         pairs = zip(
             corpus.trees, corpus.translations, corpus.alignments(self._aligner), strict=True
         )
-        projected = [sentence for pair in pairs if (sentence := project(*pair, self._share))]
+        found = (project(*pair, self._share) for pair in pairs)
+        projected = [own for own in found if own and density(own) >= self._min_density]
+        if not projected:
+            raise CmtbError("no translation gets enough arcs.\nLower min_density, or raise share.")
         logger.info(
-            "Projected arcs onto %d of %d translations; the rest have no arc with two links.",
+            "Projected arcs onto %d of %d translations; the rest have too few arcs with links.",
             len(projected),
             len(corpus.trees),
         )
         return projected
+
+
+@DatasetReader.register("taught")
+class TaughtReader(TransferReader):
+    """The teacher's trees of the target side, which the source side's trees guide through links."""
+
+    def __init__(self, guide: float = 2.0, min_probability: float = 0.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        check_range("guide", guide, 0)
+        check_range("min_probability", min_probability, 0, 0.99)
+        if self._teacher is None:
+            raise CmtbError("the reader taught needs a teacher.")
+        self._parse = self._teacher.parse
+        self._guide, self._min_probability = guide, min_probability
+
+    def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
+        votes = None
+        if self._guide:
+            alignments = corpus.alignments(self._aligner)
+            pairs = zip(corpus.trees, corpus.translations, alignments, strict=True)
+            votes = [projected_votes(*pair, self._guide) for pair in pairs]
+        language = corpus.languages.target
+        return [
+            confident_part(tree, ARC_PROBABILITY, self._min_probability).with_misc(
+                "Lang", [language] * len(tree)
+            )
+            for tree in self._parse(corpus.translations, language, votes)
+        ]
+
+
+@DatasetReader.register("joined")
+class JoinedReader(CheckedKeys, DatasetReader):
+    """The trees of several readers, such as one for each language, from the same data."""
+
+    def __init__(self, readers: list[DatasetReader], **kwargs: Any) -> None:
+        super().__init__(**{"manual_distributed_sharding": True, **kwargs})
+        self._readers = readers
+
+    def _read(self, file_path: str) -> Iterator[Instance]:
+        lexicons = set()
+        for reader in self._readers:
+            for instance in reader.read(file_path):
+                if lexicon := lexicon_in(instance):
+                    lexicons.add(lexicon)
+                if len(lexicons) > 1:
+                    with plain_errors():
+                        raise CmtbError(
+                            "two of the joined readers build a lexicon, but a model has one.\n"
+                            "For several languages, use size='encoder'."
+                        )
+                yield instance

@@ -8,13 +8,16 @@ import torch
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
+from allennlp.nn import InitializerApplicator
 from allennlp_models.structured_prediction.models import BiaffineDependencyParser
 from torch.nn.functional import cross_entropy
 
 from cmtb_plugin.corpus.languages import check_language
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
 from cmtb_plugin.errors import CmtbError, check_range
+from cmtb_plugin.mixing.votes import Votes
 from cmtb_plugin.parser.decoder import decode_batch
+from cmtb_plugin.parser.embedder import CrossLingualEmbedder
 from cmtb_plugin.parser.fields import (
     INNER_LABELS,
     LABELS,
@@ -65,6 +68,7 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         tag_dropout: float = 0.0,
         tag_noise: float = 0.0,
         precision: str = "auto",
+        initializer: InitializerApplicator = InitializerApplicator(),  # noqa: B008
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, text_field_embedder, encoder, **kwargs)
@@ -73,6 +77,7 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         check_range("tag_noise", tag_noise, 0, 1)
         self._tag_noise = tag_noise
         self.language, self.tagger = check_language(language), tagger
+        initializer(self)  # Only now does it reach the tagger.
         self._word_dropout, self._tag_dropout = word_dropout, tag_dropout
         # It cancels in the softmax, and distributed training refuses a weight without a gradient.
         self.arc_attention._bias.requires_grad_(False)
@@ -89,7 +94,7 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
     def forward(self, sentences: list[SentenceField]) -> dict[str, Any]:
         plain = [field.sentence for field in sentences]
         with plain_errors():
-            if self.training:
+            if self.training and isinstance(self.text_field_embedder, CrossLingualEmbedder):
                 self.text_field_embedder.adopt(sentences[0].lexicon)
             batch = self._batch(plain, self.language)
             scores = self._score(batch)
@@ -106,10 +111,14 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
 
     @torch.inference_mode()
     def parse(
-        self, sentences: Sequence[Sentence], language: str, probabilities: bool = False
+        self,
+        sentences: Sequence[Sentence],
+        language: str,
+        probabilities: bool = False,
+        votes: Sequence[Votes] | None = None,
     ) -> list[Tree]:
         """One batch. Heads and labels are replaced, and missing tags filled in."""
-        batch = self._batch(sentences, language)
+        batch = self._batch(sentences, language, votes)
         return self._decode(batch, self._score(batch), probabilities)
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
@@ -129,10 +138,12 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
                     f"{FORMAT_VERSION}.\nUpgrade cmtb."
                 )
 
-    def _batch(self, sentences: Sequence[Sentence], language: str) -> Batch:
+    def _batch(
+        self, sentences: Sequence[Sentence], language: str, votes: Sequence[Votes] | None = None
+    ) -> Batch:
         for sentence in sentences:
             check_length(sentence)
-        return Batch(sentences, language, self._head_sentinel.device)
+        return Batch(sentences, language, self._head_sentinel.device, votes)
 
     def _score(self, batch: Batch) -> _Scores:
         tag_ids = self.vocab.get_token_to_index_vocabulary(TAGS)
@@ -142,6 +153,8 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
             tag_scores = None
             if self.tagger and (self.training or (given == FIRST_TAG - 1).any()):
                 tag_scores = self.tagger(words, batch.mask)
+                if batch.votes:
+                    tag_scores += batch.name_votes("tags", self._all_names(TAGS)[FIRST_TAG:])
             if self._pos_tag_embedding is not None:
                 tags = self._embed_tags(batch, given, tag_scores)
                 words = torch.cat([words, self._drop_whole(tags, self._tag_dropout)], dim=2)
@@ -155,6 +168,8 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
             weight = self.arc_attention._weight_matrix
             children = torch.nn.functional.linear(children, weight[:-1, :-1].T, weight[-1, :-1])
         arcs = children.float() @ heads.float().transpose(1, 2)
+        if batch.votes:
+            arcs += batch.arc_votes()
         is_head = torch.nn.functional.pad(batch.mask, (1, 0), value=True)[:, None]
         is_self = torch.eye(is_head.shape[2], dtype=torch.bool, device=batch.device)[1:]
         return _Scores(arcs.masked_fill(~is_head | is_self, _IMPOSSIBLE), states, given, tag_scores)
@@ -227,6 +242,8 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         all_heads = decode_batch(scores.arcs.detach().cpu().numpy(), batch.lengths)
         heads = torch.from_numpy(all_heads[batch.is_word]).to(batch.device)
         label_scores = self._label_scores(batch, scores.states, heads)
+        if batch.votes:
+            label_scores += batch.name_votes("labels", self._all_names(LABELS))[batch.mask]
         label_ids = (label_scores + self._label_bias[heads.clamp(max=1)]).argmax(dim=1)
         columns: dict[str, list[Any]] = {
             "heads": heads.tolist(),
@@ -249,9 +266,11 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         return [t.with_misc(ARC_PROBABILITY, texts[s]) for t, s in zip(trees, spans, strict=True)]
 
     def _names(self, ids: torch.Tensor, namespace: str) -> list[str]:
-        return list(
-            map(self.vocab.get_index_to_token_vocabulary(namespace).__getitem__, ids.tolist())
-        )
+        return list(map(self._all_names(namespace).__getitem__, ids.tolist()))
+
+    def _all_names(self, namespace: str) -> list[str]:
+        names = self.vocab.get_index_to_token_vocabulary(namespace)
+        return [names[index] for index in range(len(names))]
 
 
 def _mean_loss(scores: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:

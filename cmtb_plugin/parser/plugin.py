@@ -11,9 +11,11 @@ from cmtb_plugin.parser import (  # noqa: F401
     encoder,
     mixing_readers,
     model,
+    multilingual,
     predictor,
     readers,
     schedule,
+    teacher,
 )
 from cmtb_plugin.parser.messages import archive_error, config_error
 

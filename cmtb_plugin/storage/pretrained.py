@@ -7,6 +7,7 @@ from cmtb_plugin.errors import CmtbError, import_optional
 from cmtb_plugin.storage.cache import file_fingerprint
 
 _FIRST_WITH_SAFETENSORS = (4, 23)
+_MAX_WINDOW = 512
 
 
 def load_pretrained(loader: str, name: str, **options: Any) -> Any:
@@ -29,6 +30,13 @@ def load_pretrained(loader: str, name: str, **options: Any) -> Any:
     if isinstance(loaded, torch.nn.Module):
         loaded.eval().to("cuda" if torch.cuda.is_available() else "cpu")
     return loaded
+
+
+def window_of(config: Any) -> int:
+    """The pieces of text that an encoder takes at once."""
+    positions = getattr(config, "max_position_embeddings", _MAX_WINDOW)
+    # RoBERTa reserves two positions, and two more pieces mark the window's ends.
+    return min(positions, _MAX_WINDOW) - 4
 
 
 def model_fingerprint(name: str) -> str:
