@@ -53,12 +53,15 @@ local choose(kind, name, choices) =
   )::
     local net = choose('size', size, sizes);
     local lexical = system != 'delex';
+    // Src trains on no target word. Learned endings, and swapped tags that words must overrule,
+    // would only tie it to the source language.
+    local sees_target = lexical && (system != 'src' || language == source_language);
     local embedder = {
       type: 'cross_lingual',
       vector_dim: if lexical then dimensions else 0,
       cluster_dim: if lexical then 50 else 0,
       clusters: clusters,
-      spelling_dim: if lexical then net.spelling else 0,
+      spelling_dim: if sees_target then net.spelling else 0,
     };
     local word_dim = embedder.vector_dim + embedder.cluster_dim + embedder.spelling_dim;
     local projection(width) =
@@ -104,7 +107,7 @@ local choose(kind, name, choices) =
         dropout: net.dropout,
         word_dropout: net.dropout,
         tag_dropout: if lexical then net.tag_dropout else 0,
-        tag_noise: if lexical then net.tag_noise else 0,
+        tag_noise: if sees_target then net.tag_noise else 0,
         initializer: {
           regexes: [
             ['.*(arc_attention._weight_matrix|tag_bilinear.*)', { type: 'zero' }],
