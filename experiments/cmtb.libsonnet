@@ -82,7 +82,7 @@ local choose(kind, name, choices) =
     local lexical = system != 'delex';
     // Src trains on no target word. Learned endings, and swapped tags that words must overrule,
     // would only tie it to the source language.
-    local sees_target = lexical && (system != 'src' || language == source_language);
+    local sees_target = lexical && (system != 'src' || targets == sources || pretrained);
     local embedder = {
       type: 'cross_lingual',
       vector_dim: if lexical then dimensions else 0,

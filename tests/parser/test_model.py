@@ -114,6 +114,11 @@ def test_the_first_model_format_still_loads():
     assert (tree.heads, tree.tags[:2]) == ((2, 0, 4, 2, 2), ("PRON", "VERB"))
 
 
+def test_the_first_format_of_a_model_with_an_encoder_still_loads():
+    parser = cmtb_plugin.load_parser(FORMATS / "model-1-encoder.tar.gz")
+    assert parser.parse("We are in the garden.")[0].heads == (2, 0, 5, 5, 2, 2)
+
+
 def test_the_paper_s_learning_rate_falls_by_steps():
     optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
     schedule, rates = StepwiseDecay(optimizer, factor=0.5, steps=2), []
