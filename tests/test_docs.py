@@ -6,7 +6,15 @@ from allennlp.common.from_params import infer_method_params
 from cmtb_plugin.alignment.registry import ALIGNERS
 from cmtb_plugin.cli.main import build_parser
 from cmtb_plugin.lexicon.build import LexiconSettings
-from cmtb_plugin.parser import embedder, encoder, mixing_readers, model, multilingual, readers, tagger
+from cmtb_plugin.parser import (
+    embedder,
+    encoder,
+    mixing_readers,
+    model,
+    multilingual,
+    readers,
+    tagger,
+)
 from cmtb_plugin.settings import settings_of
 from cmtb_plugin.translation.registry import TRANSLATORS
 from tests.support import ROOT, run

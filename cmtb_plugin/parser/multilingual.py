@@ -1,6 +1,5 @@
 """Words to inputs, by a pretrained multilingual encoder that is tuned with the parser."""
 
-import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -110,7 +109,7 @@ class MultilingualEmbedder(CheckedKeys, TextFieldEmbedder):
         self._tokenizer = tokenizers.Tokenizer.from_str(description["tokenizer"])
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self.to(self._on_device.device).train(self.training)
+        self.to(self.get_buffer("_on_device").device).train(self.training)
 
     def _pieces(self, word: str) -> list[int]:
         # Tokenizers of bytes know the start of a word by the space before it.
@@ -148,6 +147,6 @@ def _of_like_length(windows: Sequence[torch.Tensor]) -> Iterator[list[torch.Tens
     while waiting:
         longest = len(waiting[0])
         fitting = waiting[: max(_PIECES_AT_A_TIME // longest, 1)]
-        group = list(itertools.takewhile(lambda w, n=longest: 3 * len(w) >= 2 * n, fitting))
+        group = [window for window in fitting if 3 * len(window) >= 2 * longest]
         yield group
         waiting = waiting[len(group) :]
