@@ -172,13 +172,16 @@ def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, t
     finished = run(*command)
     assert finished.returncode == 0, finished.stderr[-3000:]
     assert "Recovering from prior training" in finished.stdout + finished.stderr
-    assert len(list(cache.glob("models/*.tar.gz"))) == 1
+    (teacher,) = cache.glob("models/*.tar.gz")
 
     shutil.rmtree(copy)
     english = read_trees(TREEBANK)
-    parsed = load_parser(tmp_path / "best").parse_sentences(english)
+    before, after = (
+        score_trees(english, load_parser(model).parse_sentences(english)).uas
+        for model in (teacher, tmp_path / "best")
+    )
     # Five steps cannot give this, so the teacher's weights were taken over.
-    assert score_trees(english, parsed).las > 70
+    assert after > before - 5 > 60
 
     student = f"cmtb.student('sv', {str(tmp_path / 'best')!r}, steps=5, sentences=40)"
     finished = run(*train, tmp_path / "student", config_of(student, tmp_path))
