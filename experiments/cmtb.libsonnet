@@ -179,19 +179,20 @@ local choose(kind, name, choices) =
     reader={},
     encoder=default_encoder,
     cuda=false,
+    teacher=null,
   )::
     local sources = listed(source_language);
     local stage(language, system, steps, reader={}) = $.config(
       language, system, 'encoder', sources, data, steps, seed, reader=reader, encoder=encoder, cuda=cuda
     );
-    local teacher = stage(sources[0], 'src', source_steps);
-    local taught = { teacher: teacher, sentences: sentences, aligner: 'hmm' } + reader;
+    local first = if teacher != null then teacher else stage(sources[0], 'src', source_steps);
+    local taught = { teacher: first, sentences: sentences, aligner: 'hmm' } + reader;
     stage(language, 'taught', steps, taught) + {
       // Some gold trees stay among the teacher's own, and hold its tags and labels steady.
       local gold = source_trees(sources[0]) + { max_instances: std.ceil(sentences * std.length(listed(language)) / 5) },
       dataset_reader: joined([super.dataset_reader, gold]),
-      vocabulary: { type: 'of_teacher', teacher: teacher },
-      model+: { initializer: { regexes: [['.*', { type: 'from_teacher', teacher: teacher }]] } },
+      vocabulary: { type: 'of_teacher', teacher: first },
+      model+: { initializer: { regexes: [['.*', { type: 'from_teacher', teacher: first }]] } },
     },
 
   // The laptop network, trained on a larger model's parses of the target side of parallel text.
