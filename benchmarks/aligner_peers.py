@@ -1,4 +1,4 @@
-"""eflomal and fast_align with their default settings, on the lower-cased words that ours see."""
+"""eflomal and fast_align with their advised settings, on the lower-cased words that ours see."""
 
 import tempfile
 from collections.abc import Sequence
@@ -41,7 +41,15 @@ def run_fast_align(pairs: Pairs, bitext: Pairs) -> Ways:
         text, forward, reverse = (f"{folder}/{name}" for name in ("text", "forward", "reverse"))
         lines = (f"{_line(pair.source)} ||| {_line(pair.target)}\n" for pair in [*pairs, *bitext])
         Path(text).write_text("".join(lines), "utf-8")
-        systran_align.generate_alignment_probabilities(text, forward, reverse)
+        # fast_align's own `-d -o -v`. Without them it trains Model 1.
+        systran_align.generate_alignment_probabilities(
+            text,
+            forward,
+            reverse,
+            favor_diagonal=True,
+            optimize_tension=True,
+            variational_bayes=True,
+        )
         aligner = systran_align.Aligner(forward, reverse)
     found = [aligner.align(_line(p.source).split(" "), _line(p.target).split(" ")) for p in pairs]
     return {"grow-diag-final-and": [set(result["alignments"]) for result in found]}
