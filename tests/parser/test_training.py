@@ -159,8 +159,9 @@ def test_two_processes_share_the_data_align_once_and_score_rightly(tmp_path, cac
     assert finished.returncode == 0, finished.stderr[-3000:]
     adam = torch.load(folder / "training_state_e1_b0.th")["optimizer"]["state"]
     assert {int(weight["step"]) for weight in adam.values()} == {320 / 32 / 2}
-    logs = [path.read_text() for path in folder.glob("out_worker*.log")]
-    assert sorted(log.count("Training tree-to-string-clone") for log in logs) == [0, 1]
+    logs = [path.read_text() for path in folder.glob("out*.log")]
+    assert len(logs) == 3
+    assert sum(log.count("Training tree-to-string-clone") for log in logs) == 1
     gold = read_trees(DEV)
     scores = score_trees(gold, load_parser(folder).parse_sentences(gold))
     reported = json.loads((folder / "metrics.json").read_text())["validation_UAS"]
