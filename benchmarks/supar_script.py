@@ -16,6 +16,7 @@ settings = {
     **dict.fromkeys(["dev", "test"], f"{folder}/dev.conllx"),
     "train": f"{folder}/train.conllx",
     "encoder": "lstm", "feat": ["tag"], "embed": None, "n_embed": 132, "n_feat_embed": 50,
+    "n_pretrained": 132,  # At another value it widens its input, even without vectors.
     "n_lstm_hidden": 128, "n_lstm_layers": 2, "n_arc_mlp": 128, "n_rel_mlp": 48,
     "embed_dropout": 0.15, "encoder_dropout": 0.15, "mlp_dropout": 0.15,
     "lr": 5e-3, "mu": 0.9, "nu": 0.9, "eps": 1e-12, "weight_decay": 0, "decay": 0.75,
