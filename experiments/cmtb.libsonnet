@@ -11,6 +11,7 @@ local systems = {
   src_mix: { ratio: 0.7, add_source: true },
   // Not the paper's: see `best` and `student` below.
   taught: { type: 'taught' },
+  reordered: { type: 'reordered' },
 };
 
 local sizes = {
@@ -175,6 +176,7 @@ local choose(kind, name, choices) =
     steps=null,
     source_steps=null,
     sentences=1000,
+    reordered=1000,
     seed=1,
     reader={},
     encoder=default_encoder,
@@ -188,9 +190,8 @@ local choose(kind, name, choices) =
     local first = if teacher != null then teacher else stage(sources[0], 'src', source_steps);
     local taught = { teacher: first, sentences: sentences, aligner: 'hmm' } + reader;
     stage(language, 'taught', steps, taught) + {
-      // Some gold trees stay among the teacher's own, and hold its tags and labels steady.
-      local gold = source_trees(sources[0]) + { max_instances: std.ceil(sentences * std.length(listed(language)) / 5) },
-      dataset_reader: joined([super.dataset_reader, gold]),
+      local gold = stage(language, 'reordered', steps, taught + { guide:: null, max_instances: reordered }),
+      dataset_reader: joined([super.dataset_reader] + if reordered > 0 then [gold.dataset_reader] else []),
       vocabulary: { type: 'of_teacher', teacher: first },
       model+: { initializer: { regexes: [['.*', { type: 'from_teacher', teacher: first }]] } },
     },

@@ -38,13 +38,3 @@ def project(tree: Tree, translation: Words, alignment: Alignment, share: float) 
 def density(sentence: Sentence) -> float:
     """The share of words that have a head (Rasooli and Collins 2015)."""
     return sum(head is not None for head in sentence.heads) / len(sentence)
-
-
-def confident_part(tree: Tree, key: str, least: float) -> Sentence:
-    """Only the words whose `key` in MISC is `least` or more keep their arcs."""
-    kept = [float(tree.misc_value(word, key) or 0) >= least for word in range(len(tree))]
-    return replace(
-        Sentence(**vars(tree)),
-        heads=tuple(head if keep else None for head, keep in zip(tree.heads, kept, strict=True)),
-        labels=tuple(name if keep else BLANK for name, keep in zip(tree.labels, kept, strict=True)),
-    )

@@ -1,6 +1,7 @@
 """Readers that turn a source treebank into training trees for the target language."""
 
 import logging
+import random
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ from allennlp.data import DatasetReader, Instance
 from cmtb_plugin.alignment.parsed_text import ParsedText
 from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
+from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.folder import DataFolder
 from cmtb_plugin.corpus.languages import check_language
 from cmtb_plugin.corpus.parallel import Languages
@@ -18,11 +20,11 @@ from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.lexicon.build import LexiconSettings, treebank_lexicon
 from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank, unmixed
-from cmtb_plugin.mixing.projection import confident_part, density, project
+from cmtb_plugin.mixing.projection import density, project
 from cmtb_plugin.mixing.votes import projected_votes
+from cmtb_plugin.mixing.word_order import in_target_order
 from cmtb_plugin.parser.fields import check_length, lexicon_in, to_instance
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
-from cmtb_plugin.parser.model import ARC_PROBABILITY
 from cmtb_plugin.parser.teacher import Teacher
 from cmtb_plugin.settings import configure
 from cmtb_plugin.translation.registry import make_translator
@@ -169,18 +171,42 @@ class PartlyProjectedReader(TransferReader):
         return projected
 
 
+@DatasetReader.register("reordered")
+class ReorderedReader(TransferReader):
+    """The source treebank's own words and trees, in the word order that projected arcs show."""
+
+    def __init__(self, share: float = 0.5, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        check_range("share", share, 0.01, 1)
+        self._share = share
+
+    def _corpus(self, path: Path) -> TranslatedTreebank:
+        # The trees need no translations, so they are the source language's own whole treebank.
+        source = self._languages.source
+        self._treebank = DataFolder(path, source, source).treebank() if path.is_dir() else path
+        return super()._corpus(path)
+
+    def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
+        pairs = zip(
+            corpus.trees, corpus.translations, corpus.alignments(self._aligner), strict=True
+        )
+        projected = filter(None, (project(*pair, self._share) for pair in pairs))
+        trees = in_target_order(read_trees(self._treebank), projected)
+        # Treebanks come sorted by genre, and `max_instances` takes the first trees.
+        random.Random(corpus.languages.target).shuffle(trees)
+        return list(unmixed(trees, corpus.languages))
+
+
 @DatasetReader.register("taught")
 class TaughtReader(TransferReader):
     """The teacher's trees of the target side, which the source side's trees guide through links."""
 
-    def __init__(self, guide: float = 2.0, min_probability: float = 0.0, **kwargs: Any) -> None:
+    def __init__(self, guide: float = 2.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         check_range("guide", guide, 0)
-        check_range("min_probability", min_probability, 0, 0.99)
         if self._teacher is None:
             raise CmtbError("the reader taught needs a teacher.")
-        self._parse = self._teacher.parse
-        self._guide, self._min_probability = guide, min_probability
+        self._parse, self._guide = self._teacher.parse, guide
 
     def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
         votes = None
@@ -190,9 +216,7 @@ class TaughtReader(TransferReader):
             votes = [projected_votes(*pair, self._guide) for pair in pairs]
         language = corpus.languages.target
         return [
-            confident_part(tree, ARC_PROBABILITY, self._min_probability).with_misc(
-                "Lang", [language] * len(tree)
-            )
+            tree.with_misc("Lang", [language] * len(tree))
             for tree in self._parse(corpus.translations, language, votes)
         ]
 

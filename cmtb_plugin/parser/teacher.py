@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 _CACHE_VERSION = 1
 _SENTENCES_AT_A_TIME = 1_000
-_COLUMNS = ("tags", "heads", "labels", "misc")
+_COLUMNS = ("tags", "heads", "labels")
 
 
 class Teacher:
@@ -53,7 +53,7 @@ class Teacher:
     def parse(
         self, text: Sequence[Words], language: str, votes: Sequence[Votes] | None = None
     ) -> list[Tree]:
-        """Trees with tags and ArcProb. Each part is cached, so an interrupt loses little."""
+        """Trees with tags. Each part is cached, so an interrupt loses little."""
         trees: list[Tree] = []
         with progress(None, f"parsing {language}", "sentences", total=len(text)) as bar:
             for start in range(0, len(text), _SENTENCES_AT_A_TIME):
@@ -68,7 +68,7 @@ class Teacher:
         sentences = list(map(Sentence.from_words, text))
 
         def build() -> Bundle:
-            trees = parse_all(self.model, sentences, language, True, votes)
+            trees = parse_all(self.model, sentences, language, False, votes)
             return {"trees": [[getattr(tree, name) for name in _COLUMNS] for tree in trees]}
 
         key = [self._fingerprint, language, text, fingerprint(map(_plain, votes or ()))]

@@ -109,9 +109,26 @@ def test_unguided_trees_are_the_teacher_s_own(trained, parser):
     plain, guided = read(guide=0, **keys), read(guide=50, **keys)
     own = parser.parse_sentences(Sentence.from_words(tree.words) for tree in plain)
     assert [x.heads for x in plain] == [x.heads for x in own] != [x.heads for x in guided]
-    for sentence in read(guide=0, min_probability=0.9, **keys):
-        sure = [float(sentence.misc_value(i, "ArcProb")) >= 0.9 for i in range(len(sentence))]
-        assert [head is not None for head in sentence.heads] == sure
+
+
+def test_reordered_trees_follow_the_translations(tmp_path):
+    english = read_trees(TREEBANK)
+    backwards = "".join(" ".join(reversed(tree.words)) + "\n" for tree in english)
+    links = "".join(
+        " ".join(f"{i}-{len(tree) - 1 - i}" for i in range(len(tree))) + "\n" for tree in english
+    )
+    (tmp_path / "backwards").write_text(backwards, "utf-8")
+    (tmp_path / "links").write_text(links)
+    files = {"translations": str(tmp_path / "backwards"), "links": str(tmp_path / "links")}
+    found = read(type="reordered", tokenized=True, bitext=[], **files)
+    assert sorted(sorted(x.words) for x in found) == sorted(sorted(x.words) for x in english)
+    before = [
+        number < head
+        for tree in found
+        for number, (head, label) in enumerate(zip(tree.heads, tree.labels, strict=True), 1)
+        if label == "det"
+    ]
+    assert np.mean(before) < 0.1
 
 
 def config_of(call, folder):
