@@ -17,6 +17,10 @@ from benchmarks.common import corpus, print_table, timed
 from cmtb_plugin import load_parser, write_conllu
 
 _CHANGED_SHARE = 0.02
+_PEAK_MEMORY = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+"""A child's peak starts at its parent's size, so a small process stands between."""
 
 
 def perturbed(words: Sequence[str], copy: int, generator: random.Random) -> tuple[str, ...]:
@@ -29,17 +33,15 @@ def perturbed(words: Sequence[str], copy: int, generator: random.Random) -> tupl
 def measure(folder: Path, *arguments: object) -> tuple[float, float]:
     """Seconds and gigabytes of a command, with an empty cache."""
     with tempfile.TemporaryDirectory() as cache:
-        command = [
-            sys.executable,
-            "-c",
-            "import sys, cmtb_plugin.cli.main as m; sys.exit(m.main())",
-        ]
-        command += [*map(str, arguments), "--output", f"{cache}/output"]
-        process = subprocess.Popen(command, cwd=folder, env=os.environ | {"CMTB_CACHE": cache})
-        (_, status, usage), seconds = timed(lambda: os.wait4(process.pid, 0))
-    if status:
-        sys.exit(f"cmtb {arguments[0]} failed.")
-    return seconds, usage.ru_maxrss / 2**20
+        command = [Path(sys.executable).with_name("cmtb"), *arguments, f"--output={cache}/output"]
+        kilobytes, seconds = timed(
+            lambda: subprocess.check_output(
+                [sys.executable, "-c", _PEAK_MEMORY, *map(str, command)],
+                cwd=folder,
+                env=os.environ | {"CMTB_CACHE": cache},
+            )
+        )
+    return seconds, int(kilobytes) / 2**20
 
 
 def ten_times(model: Path, folder: Path) -> None:

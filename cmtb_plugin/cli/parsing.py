@@ -1,5 +1,6 @@
 """`cmtb parse` and `score`."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -46,6 +47,9 @@ def parse(options: Options) -> None:
     from cmtb_plugin.progress import progress
 
     check_choice("text layout", options.layout, LAYOUTS)
+    # oneDNN and PyTorch each keep a kernel for 1,024 shapes of batch, which comes to a gigabyte.
+    for capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(capacity, "32")
     parser = load_parser(options.model, options.lang, options.probabilities)
     sentences = read_sentences(options.input, parser.language, options.layout)
     if options.retag:
