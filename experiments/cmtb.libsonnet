@@ -34,7 +34,7 @@ local sizes = {
   encoder: {
     hidden: 192, layers: 1, arc: 192, label: 48, spelling: 0,
     dropout: 0.1, tag_dropout: 0, tag_noise: 0.05,
-    batch_words: 300, steps: 600,
+    batch_words: 300, steps: 1200,
     optimizer: {
       type: 'adam', lr: 4e-3, betas: [0.9, 0.98],
       parameter_groups: [[['text_field_embedder.network'], { lr: 1.5e-4 }]],
@@ -46,6 +46,7 @@ local sizes = {
 local paper_epochs = 50;
 local checkpoints = 5;
 local sample_steps = 250;
+local taught_steps = 600;
 local default_encoder = 'FacebookAI/xlm-roberta-base';
 local encoder_dim = 384;
 
@@ -72,6 +73,7 @@ local choose(kind, name, choices) =
     reader={},
     encoder=default_encoder,
     cuda=false,
+    start=null,
   )::
     local targets = listed(language), sources = listed(source_language);
     local pretrained = size == 'encoder';
@@ -79,6 +81,7 @@ local choose(kind, name, choices) =
     assert std.length(targets + sources) == 2 || pretrained : "several languages need size='encoder'.";
     assert std.length(std.setInter(std.set(targets), std.set(sources[1:]))) == 0 : 'a target language is also a source.';
     assert system != 'delex' || !pretrained : "delex reads no words, so it cannot have size='encoder'.";
+    assert start == null || pretrained : "start needs size='encoder', since other weights fit their own lexicon only.";
     local net = choose('size', size, sizes);
     local lexical = system != 'delex';
     // Src trains on no target word. Learned endings, and swapped tags that words must overrule,
@@ -105,6 +108,7 @@ local choose(kind, name, choices) =
       // There is no validation data: no target-language tree may choose a checkpoint.
       train_data_path: data,
       datasets_for_vocab_creation: ['train'],
+      [if start != null then 'vocabulary']: { type: 'of_teacher', teacher: start },
       dataset_reader: joined([
         {
           type: 'code_mixed',
@@ -144,7 +148,7 @@ local choose(kind, name, choices) =
         tag_dropout: if lexical then net.tag_dropout else 0,
         tag_noise: if sees_target then net.tag_noise else 0,
         initializer: {
-          regexes: [
+          regexes: if start != null then [['.*', { type: 'from_teacher', teacher: start }]] else [
             ['.*(arc_attention._weight_matrix|tag_bilinear.*)', { type: 'zero' }],
             ['_pos_tag_embedding.weight', { type: 'normal' }],
           ],
@@ -184,16 +188,15 @@ local choose(kind, name, choices) =
     teacher=null,
   )::
     local sources = listed(source_language);
-    local stage(language, system, steps, reader={}) = $.config(
-      language, system, 'encoder', sources, data, steps, seed, reader=reader, encoder=encoder, cuda=cuda
+    local stage(language, system, steps, reader={}, start=null) = $.config(
+      language, system, 'encoder', sources, data, steps, seed, reader=reader, encoder=encoder, cuda=cuda, start=start
     );
     local first = if teacher != null then teacher else stage(sources[0], 'src', source_steps);
     local taught = { teacher: first, sentences: sentences, aligner: 'hmm' } + reader;
-    stage(language, 'taught', steps, taught) + {
+    local last_steps = if steps == null && data != std.extVar('CMTB_SAMPLE') then taught_steps else steps;
+    stage(language, 'taught', last_steps, taught, first) + {
       local gold = stage(language, 'reordered', steps, taught + { guide:: null, max_instances: reordered }),
       dataset_reader: joined([super.dataset_reader] + if reordered > 0 then [gold.dataset_reader] else []),
-      vocabulary: { type: 'of_teacher', teacher: first },
-      model+: { initializer: { regexes: [['.*', { type: 'from_teacher', teacher: first }]] } },
     },
 
   // The laptop network, trained on a larger model's parses of the target side of parallel text.

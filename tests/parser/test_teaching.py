@@ -145,9 +145,10 @@ def config_of(call, folder):
             "'sv', size='encoder', source_language=['en', 'sv']",
             "a target language is also a source",
         ),
+        ("'sv', start='run'", "start needs size='encoder'"),
     ],
 )
-def test_lists_of_languages_are_checked(arguments, message, tmp_path):
+def test_arguments_that_do_not_fit_are_refused(arguments, message, tmp_path):
     with pytest.raises(RuntimeError, match=message):
         Params.from_file(config_of(f"cmtb.config({arguments})", tmp_path))
 
