@@ -48,7 +48,7 @@ def test_every_key_is_documented():
         mixing_readers.CodeMixedReader, mixing_readers.PartlyProjectedReader, readers.InputReader,
         readers.TreebankReader, embedder.CrossLingualEmbedder, encoder.FusedBiLstm, tagger.Tagger,
         model.CrossLingualParser, mixing_readers.TaughtReader, mixing_readers.JoinedReader,
-        multilingual.MultilingualEmbedder,
+        multilingual.MultilingualEmbedder, mixing_readers.ReorderedReader,
     ]  # fmt: skip
     keys = {key for kind in classes for key in infer_method_params(kind, kind.__init__)}
     for kind in (*ALIGNERS.values(), *TRANSLATORS.values(), LexiconSettings):
