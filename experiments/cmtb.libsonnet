@@ -46,7 +46,7 @@ local sizes = {
 local paper_epochs = 50;
 local checkpoints = 5;
 local sample_steps = 250;
-local taught_steps = 600;
+local target_steps = 300;
 local default_encoder = 'FacebookAI/xlm-roberta-base';
 local encoder_dim = 384;
 
@@ -171,8 +171,8 @@ local choose(kind, name, choices) =
       } + if cuda then { cuda_device: 0, use_amp: true } else {},
     },
 
-  // An encoder learns from the source trees. It then parses the target side of parallel text,
-  // guided by its parses of the source side, and goes on to learn from those trees.
+  // An encoder learns from the source trees, then from the same in the target's word order, and then
+  // also from its own parses of parallel text, whose source side guides those of the target side.
   best(
     language,
     source_language='en',
@@ -180,7 +180,6 @@ local choose(kind, name, choices) =
     steps=null,
     source_steps=null,
     sentences=1000,
-    reordered=1000,
     seed=1,
     reader={},
     encoder=default_encoder,
@@ -192,11 +191,13 @@ local choose(kind, name, choices) =
       language, system, 'encoder', sources, data, steps, seed, reader=reader, encoder=encoder, cuda=cuda, start=start
     );
     local first = if teacher != null then teacher else stage(sources[0], 'src', source_steps);
-    local taught = { teacher: first, sentences: sentences, aligner: 'hmm' } + reader;
-    local last_steps = if steps == null && data != std.extVar('CMTB_SAMPLE') then taught_steps else steps;
-    stage(language, 'taught', last_steps, taught, first) + {
-      local gold = stage(language, 'reordered', steps, taught + { guide:: null, max_instances: reordered }),
-      dataset_reader: joined([super.dataset_reader] + if reordered > 0 then [gold.dataset_reader] else []),
+    local later_steps = if steps == null && data != std.extVar('CMTB_SAMPLE') then target_steps else steps;
+    local after(model, system, keys) =
+      stage(language, system, later_steps, { teacher: model, sentences: sentences, aligner: 'hmm' } + reader + keys, model);
+    local reordered(model, trees) = after(model, 'reordered', { max_instances: trees, guide:: null });
+    local second = reordered(first, 3 * sentences);
+    after(second, 'taught', { share:: null }) + {
+      dataset_reader: joined([super.dataset_reader, reordered(second, sentences).dataset_reader]),
     },
 
   // The laptop network, trained on a larger model's parses of the target side of parallel text.
