@@ -190,7 +190,7 @@ def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, t
     finished = run(*command)
     assert finished.returncode == 0, finished.stderr[-3000:]
     assert "Recovering from prior training" in finished.stdout + finished.stderr
-    (teacher,) = cache.glob("models/*.tar.gz")
+    teacher, _ = sorted(cache.glob("models/*.tar.gz"), key=os.path.getmtime)
 
     shutil.rmtree(copy)
     english = read_trees(TREEBANK)
@@ -198,7 +198,7 @@ def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, t
         score_trees(english, load_parser(model).parse_sentences(english)).uas
         for model in (teacher, tmp_path / "best")
     )
-    # Five steps cannot give this, so the teacher's weights were taken over.
+    # Ten steps cannot give this, so the teacher's weights were taken over.
     assert after > before - 5 > 60
 
     student = f"cmtb.student('sv', {str(tmp_path / 'best')!r}, steps=5, sentences=40)"
