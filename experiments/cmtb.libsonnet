@@ -171,8 +171,8 @@ local choose(kind, name, choices) =
       } + if cuda then { cuda_device: 0, use_amp: true } else {},
     },
 
-  // An encoder learns from the source trees, then from the same in the target's word order, and then
-  // also from its own parses of parallel text, whose source side guides those of the target side.
+  // An encoder learns from the source trees, then from the same in the target's word order, and with
+  // `self_training` then also from its own parses of target text.
   best(
     language,
     source_language='en',
@@ -180,6 +180,7 @@ local choose(kind, name, choices) =
     steps=null,
     source_steps=null,
     sentences=1000,
+    self_training=false,
     seed=1,
     reader={},
     encoder=default_encoder,
@@ -194,9 +195,9 @@ local choose(kind, name, choices) =
     local later_steps = if steps == null && data != std.extVar('CMTB_SAMPLE') then target_steps else steps;
     local after(model, system, keys) =
       stage(language, system, later_steps, { teacher: model, sentences: sentences, aligner: 'hmm' } + reader + keys, model);
-    local reordered(model, trees) = after(model, 'reordered', { max_instances: trees, guide:: null });
+    local reordered(model, trees) = after(model, 'reordered', { max_instances: trees });
     local second = reordered(first, 3 * sentences);
-    after(second, 'taught', { share:: null }) + {
+    if !self_training then second else after(second, 'taught', { share:: null }) + {
       dataset_reader: joined([super.dataset_reader, reordered(second, sentences).dataset_reader]),
     },
 
@@ -204,6 +205,6 @@ local choose(kind, name, choices) =
   student(language, teacher, source_language='en', data=std.extVar('CMTB_DATA'), steps=null, sentences=10000, seed=1)::
     $.config(
       language, 'taught', 'laptop', source_language, data, steps, seed,
-      reader={ teacher: teacher, sentences: sentences, guide: 0 },
+      reader={ teacher: teacher, sentences: sentences },
     ),
 }

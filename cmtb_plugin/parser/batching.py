@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.mixing.votes import Votes
 from cmtb_plugin.parser.fields import MAX_WORDS
 from cmtb_plugin.parser.model import CrossLingualParser
 
@@ -17,11 +16,7 @@ _WORDS_AT_A_TIME = 40_000
 
 
 def parse_all(
-    model: CrossLingualParser,
-    sentences: Sequence[Sentence],
-    language: str,
-    probabilities: bool,
-    votes: Sequence[Votes] | None = None,
+    model: CrossLingualParser, sentences: Sequence[Sentence], language: str, probabilities: bool
 ) -> list[Tree]:
     if not all(sentences):
         raise CmtbError("a sentence without words cannot be parsed.")
@@ -30,8 +25,7 @@ def parse_all(
     while len(trees) < len(sentences):
         start = len(trees)
         batch = waiting[start : start + max(_WORDS_IN_A_BATCH // len(sentences[waiting[start]]), 1)]
-        own_votes = votes and [votes[index] for index in batch]
-        parsed = model.parse([sentences[i] for i in batch], language, probabilities, own_votes)
+        parsed = model.parse([sentences[index] for index in batch], language, probabilities)
         trees.update(zip(batch, parsed, strict=True))
     return [trees[index] for index in range(len(sentences))]
 

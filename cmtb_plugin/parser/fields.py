@@ -13,7 +13,6 @@ from allennlp.data.fields import Field
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.lexicon.tables import Lexicon
-from cmtb_plugin.mixing.votes import Votes
 
 MAX_WORDS = 2_000
 """Scores of arcs take memory by the square of a sentence's length."""
@@ -96,16 +95,9 @@ class WordTypes(NamedTuple):
 
 
 class Batch:
-    def __init__(
-        self,
-        sentences: Sequence[Sentence],
-        language: str,
-        device: torch.device,
-        votes: Sequence[Votes] | None = None,
-    ) -> None:
+    def __init__(self, sentences: Sequence[Sentence], language: str, device: torch.device) -> None:
         """Words without `Lang=` in MISC are taken to be in `language`."""
         self.sentences, self.language, self.device = sentences, language, device
-        self.votes = votes
         self.lengths = np.array([len(sentence) for sentence in sentences])
         self.is_word = np.arange(self.lengths.max()) < self.lengths[:, None]
         self.mask = torch.from_numpy(self.is_word).to(device)
@@ -117,22 +109,6 @@ class Batch:
         """(sentences, words), from one value for each word."""
         table = np.full(self.is_word.shape, padding)
         table[self.is_word] = np.fromiter(values, np.int64)
-        return torch.from_numpy(table).to(self.device)
-
-    def arc_votes(self) -> torch.Tensor:
-        """(sentences, words, 1 + words)"""
-        sentences, words = self.is_word.shape
-        table = np.zeros((sentences, words, 1 + words), np.float32)
-        for own, votes, length in zip(table, self.votes or (), self.lengths, strict=True):
-            own[:length, : 1 + length] = votes.arcs
-        return torch.from_numpy(table).to(self.device)
-
-    def name_votes(self, column: str, names: Sequence[str]) -> torch.Tensor:
-        """(sentences, words, names), for the column "tags" or "labels"."""
-        table = np.zeros((*self.is_word.shape, len(names)), np.float32)
-        for own, votes, length in zip(table, self.votes or (), self.lengths, strict=True):
-            for index, name in enumerate(names):
-                own[:length, index] = getattr(votes, column).get(name, 0)
         return torch.from_numpy(table).to(self.device)
 
     def word_types(self, languages: Sequence[str]) -> WordTypes:

@@ -21,7 +21,6 @@ from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.lexicon.build import LexiconSettings, treebank_lexicon
 from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank, unmixed
 from cmtb_plugin.mixing.projection import density, project
-from cmtb_plugin.mixing.votes import projected_votes
 from cmtb_plugin.mixing.word_order import in_target_order
 from cmtb_plugin.parser.fields import check_length, lexicon_in, to_instance
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
@@ -199,25 +198,19 @@ class ReorderedReader(TransferReader):
 
 @DatasetReader.register("taught")
 class TaughtReader(TransferReader):
-    """The teacher's trees of the target side, which the source side's trees guide through links."""
+    """The teacher's own trees of the target side."""
 
-    def __init__(self, guide: float = 2.0, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        check_range("guide", guide, 0)
         if self._teacher is None:
             raise CmtbError("the reader taught needs a teacher.")
-        self._parse, self._guide = self._teacher.parse, guide
+        self._parse = self._teacher.parse
 
     def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
-        votes = None
-        if self._guide:
-            alignments = corpus.alignments(self._aligner)
-            pairs = zip(corpus.trees, corpus.translations, alignments, strict=True)
-            votes = [projected_votes(*pair, self._guide) for pair in pairs]
         language = corpus.languages.target
         return [
             tree.with_misc("Lang", [language] * len(tree))
-            for tree in self._parse(corpus.translations, language, votes)
+            for tree in self._parse(corpus.translations, language)
         ]
 
 

@@ -15,7 +15,6 @@ from torch.nn.functional import cross_entropy
 from cmtb_plugin.corpus.languages import check_language
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
 from cmtb_plugin.errors import CmtbError, check_range
-from cmtb_plugin.mixing.votes import Votes
 from cmtb_plugin.parser.decoder import decode_batch
 from cmtb_plugin.parser.embedder import CrossLingualEmbedder
 from cmtb_plugin.parser.fields import (
@@ -111,14 +110,10 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
 
     @torch.inference_mode()
     def parse(
-        self,
-        sentences: Sequence[Sentence],
-        language: str,
-        probabilities: bool = False,
-        votes: Sequence[Votes] | None = None,
+        self, sentences: Sequence[Sentence], language: str, probabilities: bool = False
     ) -> list[Tree]:
         """One batch. Heads and labels are replaced, and missing tags filled in."""
-        batch = self._batch(sentences, language, votes)
+        batch = self._batch(sentences, language)
         return self._decode(batch, self._score(batch), probabilities)
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
@@ -138,12 +133,10 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
                     f"{FORMAT_VERSION}.\nUpgrade cmtb."
                 )
 
-    def _batch(
-        self, sentences: Sequence[Sentence], language: str, votes: Sequence[Votes] | None = None
-    ) -> Batch:
+    def _batch(self, sentences: Sequence[Sentence], language: str) -> Batch:
         for sentence in sentences:
             check_length(sentence)
-        return Batch(sentences, language, self._head_sentinel.device, votes)
+        return Batch(sentences, language, self._head_sentinel.device)
 
     def _score(self, batch: Batch) -> _Scores:
         tag_ids = self.vocab.get_token_to_index_vocabulary(TAGS)
@@ -153,8 +146,6 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
             tag_scores = None
             if self.tagger and (self.training or (given == FIRST_TAG - 1).any()):
                 tag_scores = self.tagger(words, batch.mask)
-                if batch.votes:
-                    tag_scores += batch.name_votes("tags", self._all_names(TAGS)[FIRST_TAG:])
             if self._pos_tag_embedding is not None:
                 tags = self._embed_tags(batch, given, tag_scores)
                 words = torch.cat([words, self._drop_whole(tags, self._tag_dropout)], dim=2)
@@ -168,8 +159,6 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
             weight = self.arc_attention._weight_matrix
             children = torch.nn.functional.linear(children, weight[:-1, :-1].T, weight[-1, :-1])
         arcs = children.float() @ heads.float().transpose(1, 2)
-        if batch.votes:
-            arcs += batch.arc_votes()
         is_head = torch.nn.functional.pad(batch.mask, (1, 0), value=True)[:, None]
         is_self = torch.eye(is_head.shape[2], dtype=torch.bool, device=batch.device)[1:]
         return _Scores(arcs.masked_fill(~is_head | is_self, _IMPOSSIBLE), states, given, tag_scores)
@@ -242,8 +231,6 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         all_heads = decode_batch(scores.arcs.detach().cpu().numpy(), batch.lengths)
         heads = torch.from_numpy(all_heads[batch.is_word]).to(batch.device)
         label_scores = self._label_scores(batch, scores.states, heads)
-        if batch.votes:
-            label_scores += batch.name_votes("labels", self._all_names(LABELS))[batch.mask]
         label_ids = (label_scores + self._label_bias[heads.clamp(max=1)]).argmax(dim=1)
         columns: dict[str, list[Any]] = {
             "heads": heads.tolist(),
@@ -266,11 +253,8 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         return [t.with_misc(ARC_PROBABILITY, texts[s]) for t, s in zip(trees, spans, strict=True)]
 
     def _names(self, ids: torch.Tensor, namespace: str) -> list[str]:
-        return list(map(self._all_names(namespace).__getitem__, ids.tolist()))
-
-    def _all_names(self, namespace: str) -> list[str]:
         names = self.vocab.get_index_to_token_vocabulary(namespace)
-        return [names[index] for index in range(len(names))]
+        return list(map(names.__getitem__, ids.tolist()))
 
 
 def _mean_loss(scores: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:

@@ -13,7 +13,6 @@ from allennlp.nn import Initializer
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.mixing.votes import Votes
 from cmtb_plugin.parser.archive import archive_path, load_model
 from cmtb_plugin.parser.batching import parse_all
 from cmtb_plugin.parser.messages import plain_errors
@@ -21,7 +20,7 @@ from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.stage import trained_archive
 from cmtb_plugin.progress import progress
 from cmtb_plugin.storage.bundle import Bundle
-from cmtb_plugin.storage.cache import cached, file_fingerprint, fingerprint
+from cmtb_plugin.storage.cache import cached, file_fingerprint
 
 logger = logging.getLogger(__name__)
 
@@ -50,28 +49,24 @@ class Teacher:
         del self._archive, self._fingerprint
         return _loaded(self._archive, self._fingerprint)
 
-    def parse(
-        self, text: Sequence[Words], language: str, votes: Sequence[Votes] | None = None
-    ) -> list[Tree]:
+    def parse(self, text: Sequence[Words], language: str) -> list[Tree]:
         """Trees with tags. Each part is cached, so an interrupt loses little."""
         trees: list[Tree] = []
         with progress(None, f"parsing {language}", "sentences", total=len(text)) as bar:
             for start in range(0, len(text), _SENTENCES_AT_A_TIME):
-                part = slice(start, start + _SENTENCES_AT_A_TIME)
-                trees += self._parse_part(text[part], language, votes and votes[part])
-                bar.update(len(text[part]))
+                part = text[start : start + _SENTENCES_AT_A_TIME]
+                trees += self._parse_part(part, language)
+                bar.update(len(part))
         return trees
 
-    def _parse_part(
-        self, text: Sequence[Words], language: str, votes: Sequence[Votes] | None
-    ) -> list[Tree]:
+    def _parse_part(self, text: Sequence[Words], language: str) -> list[Tree]:
         sentences = list(map(Sentence.from_words, text))
 
         def build() -> Bundle:
-            trees = parse_all(self.model, sentences, language, False, votes)
+            trees = parse_all(self.model, sentences, language, False)
             return {"trees": [[getattr(tree, name) for name in _COLUMNS] for tree in trees]}
 
-        key = [self._fingerprint, language, text, fingerprint(map(_plain, votes or ()))]
+        key = [self._fingerprint, language, text]
         stored = cached("parses", _CACHE_VERSION, key, build)["trees"]
         return [
             sentence.as_tree(**dict(zip(_COLUMNS, map(tuple, columns), strict=True)))
@@ -94,11 +89,6 @@ def _loaded(archive: Path, content: str) -> CrossLingualParser:
     # Building a model draws random numbers, and whether the cache is warm must change no result.
     with torch.random.fork_rng(devices=[]):
         return load_model(archive).eval()
-
-
-def _plain(votes: Votes) -> object:
-    named = [sorted((name, row.tolist()) for name, row in kind.items()) for kind in votes[1:]]
-    return votes.arcs.tolist(), named
 
 
 @Vocabulary.register("of_teacher", constructor="of_teacher")

@@ -17,13 +17,11 @@ from cmtb_plugin.corpus.folder import LIBRARY
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.mixing.projection import density
-from cmtb_plugin.mixing.votes import projected_votes
 from cmtb_plugin.parser import stage
-from cmtb_plugin.parser.batching import parse_all
 from cmtb_plugin.parser.fields import Batch, sentence_in
 from cmtb_plugin.parser.multilingual import MultilingualEmbedder
 from cmtb_plugin.parser.teacher import Teacher
-from tests.support import DEV, SAMPLE, TREEBANK, alignment_of, run
+from tests.support import SAMPLE, TREEBANK, run
 
 WINDOW = 20
 
@@ -72,23 +70,6 @@ def test_every_word_of_a_long_sentence_is_read(encoder, length):
     assert changes.argmax(dim=1).tolist() == list(range(length))
 
 
-def test_strong_votes_overrule_the_parser(parser):
-    gold = read_trees(DEV)
-    votes = []
-    for tree in gold:
-        links = alignment_of(len(tree), len(tree), {(i, i): 1 for i in range(len(tree))})
-        votes.append(projected_votes(tree, tree.words, links, 100))
-    nonsense = [Sentence.from_words(["x"] * len(tree)) for tree in gold]
-    found = parse_all(parser.model, nonsense, "sv", False, votes)
-    assert [(tree.heads, tree.tags) for tree in found] == [(tree.heads, tree.tags) for tree in gold]
-    same = [
-        a == b
-        for x, y in zip(found, gold, strict=True)
-        for a, b in zip(x.labels, y.labels, strict=True)
-    ]
-    assert np.mean(same) > 0.95  # The rest are labels that training has not seen.
-
-
 def read(**keys):
     reader = DatasetReader.from_params(Params({"language": "sv", "lexicon": None, **keys}))
     return [sentence_in(instance) for instance in reader.read(SAMPLE)]
@@ -104,11 +85,13 @@ def test_parallel_text_alone_is_mixed_and_projected(trained):
     assert dense == [sentence for sentence in projected if density(sentence) >= 0.75] != projected
 
 
-def test_unguided_trees_are_the_teacher_s_own(trained, parser):
-    keys = {"type": "taught", "teacher": str(trained), "sentences": 30, "aligner": "hmm"}
-    plain, guided = read(guide=0, **keys), read(guide=50, **keys)
-    own = parser.parse_sentences(Sentence.from_words(tree.words) for tree in plain)
-    assert [x.heads for x in plain] == [x.heads for x in own] != [x.heads for x in guided]
+def test_taught_trees_are_the_teacher_s_own(trained, parser):
+    taught = read(type="taught", teacher=str(trained), sentences=30)
+    own = parser.parse_sentences(Sentence.from_words(tree.words) for tree in taught)
+    assert len(taught) == 30
+    assert [(x.heads, x.labels, x.tags) for x in taught] == [
+        (x.heads, x.labels, x.tags) for x in own
+    ]
 
 
 def test_reordered_trees_follow_the_translations(tmp_path):
@@ -178,7 +161,8 @@ def test_a_missing_teacher_is_named(tmp_path):
 
 def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, tmp_path):
     copy = shutil.copytree(encoder, tmp_path / "encoder")
-    best = f"cmtb.best('sv', steps=5, source_steps=60, sentences=40, encoder={str(copy)!r})"
+    keys = "steps=5, source_steps=60, sentences=40, self_training=true"
+    best = f"cmtb.best('sv', {keys}, encoder={str(copy)!r})"
     train = ["allennlp", "train", "--include-package", "cmtb_plugin", "--force", "-s"]
     command = [*train, tmp_path / "best", config_of(best, tmp_path)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as first:
