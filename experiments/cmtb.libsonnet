@@ -46,7 +46,7 @@ local sizes = {
 local paper_epochs = 50;
 local checkpoints = 5;
 local sample_steps = 250;
-local target_steps = 300;
+local reordered_steps = 300;
 local default_encoder = 'FacebookAI/xlm-roberta-base';
 local encoder_dim = 384;
 
@@ -171,8 +171,7 @@ local choose(kind, name, choices) =
       } + if cuda then { cuda_device: 0, use_amp: true } else {},
     },
 
-  // An encoder learns from the source trees, then from the same in the target's word order, and with
-  // `self_training` then also from its own parses of target text.
+  // An encoder learns from the source trees, and then from the same in the target's word order.
   best(
     language,
     source_language='en',
@@ -180,7 +179,6 @@ local choose(kind, name, choices) =
     steps=null,
     source_steps=null,
     sentences=1000,
-    self_training=false,
     seed=1,
     reader={},
     encoder=default_encoder,
@@ -192,14 +190,9 @@ local choose(kind, name, choices) =
       language, system, 'encoder', sources, data, steps, seed, reader=reader, encoder=encoder, cuda=cuda, start=start
     );
     local first = if teacher != null then teacher else stage(sources[0], 'src', source_steps);
-    local later_steps = if steps == null && data != std.extVar('CMTB_SAMPLE') then target_steps else steps;
-    local after(model, system, keys) =
-      stage(language, system, later_steps, { teacher: model, sentences: sentences, aligner: 'hmm' } + reader + keys, model);
-    local reordered(model, trees) = after(model, 'reordered', { max_instances: trees });
-    local second = reordered(first, 3 * sentences);
-    if !self_training then second else after(second, 'taught', { share:: null }) + {
-      dataset_reader: joined([super.dataset_reader, reordered(second, sentences).dataset_reader]),
-    },
+    local last_steps = if steps == null && data != std.extVar('CMTB_SAMPLE') then reordered_steps else steps;
+    local keys = { teacher: first, sentences: sentences, aligner: 'hmm', max_instances: 3 * sentences };
+    stage(language, 'reordered', last_steps, keys + reader, first),
 
   // The laptop network, trained on a larger model's parses of the target side of parallel text.
   student(language, teacher, source_language='en', data=std.extVar('CMTB_DATA'), steps=null, sentences=10000, seed=1)::

@@ -161,8 +161,7 @@ def test_a_missing_teacher_is_named(tmp_path):
 
 def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, tmp_path):
     copy = shutil.copytree(encoder, tmp_path / "encoder")
-    keys = "steps=5, source_steps=60, sentences=40, self_training=true"
-    best = f"cmtb.best('sv', {keys}, encoder={str(copy)!r})"
+    best = f"cmtb.best('sv', steps=5, source_steps=60, sentences=40, encoder={str(copy)!r})"
     train = ["allennlp", "train", "--include-package", "cmtb_plugin", "--force", "-s"]
     command = [*train, tmp_path / "best", config_of(best, tmp_path)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as first:
@@ -174,7 +173,7 @@ def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, t
     finished = run(*command)
     assert finished.returncode == 0, finished.stderr[-3000:]
     assert "Recovering from prior training" in finished.stdout + finished.stderr
-    teacher, _ = sorted(cache.glob("models/*.tar.gz"), key=os.path.getmtime)
+    (teacher,) = cache.glob("models/*.tar.gz")
 
     shutil.rmtree(copy)
     english = read_trees(TREEBANK)
@@ -182,7 +181,7 @@ def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, t
         score_trees(english, load_parser(model).parse_sentences(english)).uas
         for model in (teacher, tmp_path / "best")
     )
-    # Ten steps cannot give this, so the teacher's weights were taken over.
+    # Five steps cannot give this, so the teacher's weights were taken over.
     assert after > before - 5 > 60
 
     student = f"cmtb.student('sv', {str(tmp_path / 'best')!r}, steps=5, sentences=40)"
