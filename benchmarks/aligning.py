@@ -8,13 +8,14 @@ from statistics import mean
 
 from benchmarks.aligner_peers import PEERS, Pairs, Ways
 from benchmarks.common import corpus, data_file, folder, print_table, timed
-from cmtb_plugin.alignment.encoder import DEFAULT_ENCODER
 from cmtb_plugin.alignment.registry import AlignerChoice, make_aligner, train_and_align
 from cmtb_plugin.alignment.symmetrize import to_links
+from cmtb_plugin.alignment.words.encoder import DEFAULT_ENCODER
 from cmtb_plugin.corpus.links import read_links
-from cmtb_plugin.corpus.parallel import Languages, SentencePair, pair_trees, read_bitext, read_pairs
+from cmtb_plugin.corpus.parallel import Languages, SentencePair, pair_trees
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.evaluation.link_scores import read_scope, score_links
+from cmtb_plugin.segmentation.reading import read_bitext, read_pairs
 
 CLONE = "tree-to-string-clone"
 MODELS: dict[str, AlignerChoice] = {

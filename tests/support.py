@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from cmtb_plugin.alignment.base import Alignment
 from cmtb_plugin.corpus.conll import read_trees
-from cmtb_plugin.corpus.parallel import Languages, read_pairs
+from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.segmentation.reading import read_pairs
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "fixtures" / "sample"

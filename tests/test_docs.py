@@ -24,6 +24,10 @@ def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
+def manual():
+    return "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+
+
 def test_the_tutorial_runs(tmp_path):
     """Its `sh` blocks run on the sample. Those marked `console` need the network."""
     script = "\n".join(re.findall(r"```sh\n(.*?)```", page("tutorial.md"), re.DOTALL))
@@ -40,7 +44,7 @@ def test_every_flag_is_documented():
                 for command in action.choices.values():
                     yield from flags(command)
 
-    assert set(flags(build_parser())) <= set(re.findall(r"--[a-z-]+", page("commands.md")))
+    assert set(flags(build_parser())) <= set(re.findall(r"--[a-z-]+", manual()))
 
 
 def test_every_key_is_documented():
@@ -53,5 +57,5 @@ def test_every_key_is_documented():
     keys = {key for kind in classes for key in infer_method_params(kind, kind.__init__)}
     for kind in (*ALIGNERS.values(), *TRANSLATORS.values(), LexiconSettings):
         keys.update(settings_of(kind()))
-    documented = set(re.findall(r"`(\w+)`", page("configs.md") + page("aligners.md")))
+    documented = set(re.findall(r"`(\w+)`", manual()))
     assert keys - documented <= {"self", "vocab", "serialization_dir", "ddp_accelerator", "kwargs"}

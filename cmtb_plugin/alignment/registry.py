@@ -16,21 +16,21 @@ from cmtb_plugin.alignment.base import (
     is_alignable,
     is_too_long,
 )
-from cmtb_plugin.alignment.encoder import Encoder
 from cmtb_plugin.alignment.grid import starts_of
-from cmtb_plugin.alignment.hmm import Hmm
-from cmtb_plugin.alignment.ibm import Ibm1, Ibm2
-from cmtb_plugin.alignment.ibm3 import Ibm3
-from cmtb_plugin.alignment.tree_model import MAX_TREE_WORDS
-from cmtb_plugin.alignment.tree_to_string import TreeToString, TreeToStringClone
-from cmtb_plugin.alignment.tree_to_tree import TreeToTree, TreeToTreeClone
+from cmtb_plugin.alignment.trees.tree_model import MAX_TREE_WORDS
+from cmtb_plugin.alignment.trees.tree_to_string import TreeToString, TreeToStringClone
+from cmtb_plugin.alignment.trees.tree_to_tree import TreeToTree, TreeToTreeClone
+from cmtb_plugin.alignment.words.encoder import Encoder
+from cmtb_plugin.alignment.words.hmm import Hmm
+from cmtb_plugin.alignment.words.ibm import Ibm1, Ibm2
+from cmtb_plugin.alignment.words.ibm3 import Ibm3
 from cmtb_plugin.corpus.parallel import SentencePair, counted, pairs_fingerprint
 from cmtb_plugin.errors import CmtbError, check_choice
+from cmtb_plugin.pretrained.loading import model_fingerprint
 from cmtb_plugin.settings import configure, settings_of
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.bundle import Bundle, load_bundle, nest, save_bundle, unnest
 from cmtb_plugin.storage.cache import cached
-from cmtb_plugin.storage.pretrained import model_fingerprint
 
 logger = logging.getLogger(__name__)
 

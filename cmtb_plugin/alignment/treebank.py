@@ -17,12 +17,12 @@ from cmtb_plugin.corpus.parallel import (
     SentencePair,
     counted,
     pair_trees,
-    read_bitext,
     read_translations,
 )
 from cmtb_plugin.corpus.sentence import Tree
-from cmtb_plugin.corpus.tokenizer import tokenize_lines
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.segmentation.reading import read_bitext
+from cmtb_plugin.segmentation.tokenizer import tokenize_lines
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.translation.base import Translator, translate_sentences
 

@@ -63,7 +63,8 @@ def align(options: Options) -> None:
     from cmtb_plugin.alignment import registry
     from cmtb_plugin.alignment.symmetrize import SYMMETRIZATIONS, to_links
     from cmtb_plugin.corpus.links import format_links
-    from cmtb_plugin.corpus.parallel import read_bitext, read_pairs, report_empty
+    from cmtb_plugin.corpus.parallel import report_empty
+    from cmtb_plugin.segmentation.reading import read_bitext, read_pairs
     from cmtb_plugin.storage.atomic import text_output
 
     if options.load and (options.model or options.set or options.bitext or options.save):

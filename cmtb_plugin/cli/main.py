@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from cmtb_plugin import __version__
-from cmtb_plugin.cli import aligning, experiments, mixing, parsing, starting
+from cmtb_plugin.cli import aligning, data, experiments, mixing, parsing, scoring, starting
 from cmtb_plugin.errors import CmtbError
 
 
@@ -19,7 +19,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"cmtb {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for group in (starting, aligning, mixing, parsing, experiments):
+    for group in (starting, data, aligning, mixing, parsing, scoring, experiments):
         group.add_commands(commands)
     return parser
 

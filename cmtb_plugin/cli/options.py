@@ -75,7 +75,7 @@ def settings(options: Options) -> dict[str, Any]:
 
 
 def languages(options: Options) -> "Languages":
-    from cmtb_plugin.corpus.languages import check_language
+    from cmtb_plugin.catalogue.languages import check_language
     from cmtb_plugin.corpus.parallel import Languages
 
     codes = check_language(options.source_lang), check_language(options.lang)

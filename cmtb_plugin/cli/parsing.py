@@ -1,10 +1,10 @@
-"""`cmtb parse` and `score`."""
+"""`cmtb parse`."""
 
 import os
 import sys
 from collections.abc import Iterable, Iterator
 
-from cmtb_plugin.cli.options import Commands, Options, add_command, add_output, write_scores
+from cmtb_plugin.cli.options import Commands, Options, add_command, add_output
 from cmtb_plugin.errors import CmtbError, check_choice
 
 
@@ -26,13 +26,6 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--probabilities", action="store_true", help="add ArcProb to MISC")
     add_output(parser)
 
-    parser = add_command(commands, "score", score)
-    parser.add_argument("gold", help="CoNLL-U")
-    parser.add_argument("predicted", help="CoNLL-U, in which the words may be split otherwise")
-    parser.add_argument("--punctuation", action="store_true", help="count it, as udeval does")
-    parser.add_argument("--json", action="store_true")
-    add_output(parser)
-
 
 def parse(options: Options) -> None:
     """Parse CoNLL-U or plain text into CoNLL-U.
@@ -40,11 +33,11 @@ def parse(options: Options) -> None:
     Heads and labels are replaced and missing tags filled in; all else is kept.
     """
     from cmtb_plugin.corpus.conll import write_conllu
-    from cmtb_plugin.corpus.formats import read_sentences
-    from cmtb_plugin.corpus.raw_text import LAYOUTS
     from cmtb_plugin.corpus.sentence import Sentence, Tree
     from cmtb_plugin.parser.api import load_parser
     from cmtb_plugin.progress import progress
+    from cmtb_plugin.segmentation.raw_text import LAYOUTS
+    from cmtb_plugin.segmentation.reading import read_sentences
 
     check_choice("text layout", options.layout, LAYOUTS)
     # oneDNN and PyTorch each keep a kernel for 1,024 shapes of batch, which comes to a gigabyte.
@@ -69,10 +62,3 @@ def parse(options: Options) -> None:
     write_conllu(parsed(), options.output)
     if unparsed:
         raise CmtbError(f"sentences written without heads: {unparsed}. All others are parsed.")
-
-
-def score(options: Options) -> None:
-    """Score parses: UAS, LAS and tagging accuracy."""
-    from cmtb_plugin.evaluation.parse_scores import score_files
-
-    write_scores(score_files(options.gold, options.predicted, options.punctuation).named(), options)

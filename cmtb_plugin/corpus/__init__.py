@@ -1,1 +1,1 @@
-"""Files to plain values and back, and tokenising."""
+"""Files to plain values and back, and the data folder."""

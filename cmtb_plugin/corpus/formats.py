@@ -2,13 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from cmtb_plugin.corpus.conll import parse_conllu
 from cmtb_plugin.corpus.lines import Lines, read_lines
-from cmtb_plugin.corpus.raw_text import read_raw_text
-from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.storage.atomic import PathLike
 
 _FORMAT_OF_SUFFIX = {
@@ -40,11 +36,3 @@ def open_input(path: PathLike) -> tuple[str, Lines]:
                 found = "brackets"
             break
     return found, itertools.chain(seen, lines)
-
-
-def read_sentences(path: PathLike, language: str, layout: str = "paragraphs") -> Iterator[Sentence]:
-    """Sentences to parse, from CoNLL-U or from plain text in one of `raw_text.LAYOUTS`."""
-    found, lines = open_input(path)
-    if found == "conllu":
-        return parse_conllu(lines, path)
-    return read_raw_text(lines, path, language, layout)

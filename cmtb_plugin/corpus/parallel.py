@@ -16,7 +16,6 @@ from cmtb_plugin.corpus.lines import (
     without_stray_end,
 )
 from cmtb_plugin.corpus.sentence import Tree
-from cmtb_plugin.corpus.tokenizer import tokenize_lines
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.cache import fingerprint
@@ -61,8 +60,8 @@ def read_translations(path: PathLike, count: int, source_path: PathLike) -> list
     return lines
 
 
-def read_pairs(files: BitextFiles, languages: Languages) -> list[SentencePair]:
-    """One pair for each line or tree, empty ones too. Either side may hold trees."""
+def read_sides(files: BitextFiles) -> tuple[list[str | Syntax], list[str | Syntax]]:
+    """The lines or trees of each side, equally many, empty ones too."""
     if len(files) not in (1, 2):
         raise CmtbError(
             f"parallel text is two files, or one with lines 'source {SEPARATOR} target', "
@@ -78,26 +77,7 @@ def read_pairs(files: BitextFiles, languages: Languages) -> list[SentencePair]:
         sources = without_stray_end(sources, len(targets))
         targets = without_stray_end(targets, len(sources))
         _check_counts(files[0], len(sources), source_unit, files[1], len(targets), target_unit)
-    return [
-        SentencePair(source, target, source_tree, target_tree)
-        for (source, source_tree), (target, target_tree) in zip(
-            _words_and_trees(sources, languages.source, languages.tokenized),
-            _words_and_trees(targets, languages.target, languages.tokenized),
-            strict=True,
-        )
-    ]
-
-
-def read_bitext(texts: Iterable[BitextFiles], languages: Languages) -> list[SentencePair]:
-    """Extra parallel text. Lines with an empty side are skipped and reported."""
-    kept: list[SentencePair] = []
-    for files in texts:
-        pairs = read_pairs(files, languages)
-        if not pairs:
-            raise CmtbError(f"{display_name(files[0])} holds no line of parallel text.")
-        report_empty(pairs, files, "skipped")
-        kept.extend(pair for pair in pairs if pair.source and pair.target)
-    return kept
+    return sources, targets
 
 
 def report_empty(pairs: Sequence[SentencePair], files: BitextFiles, outcome: str) -> None:
@@ -148,15 +128,6 @@ def _read_side(path: PathLike) -> tuple[str, list[str | Syntax]]:
     if found == "brackets":
         return "trees", list(parse_brackets(lines, path))
     return "lines", [line for _, line in lines]
-
-
-def _words_and_trees(
-    side: Sequence[str | Syntax], language: str, tokenized: bool
-) -> list[tuple[Words, Syntax | None]]:
-    lines = [item for item in side if isinstance(item, str)]
-    if lines:
-        return [(words, None) for words in tokenize_lines(lines, language, tokenized)]
-    return [(tree.words, tree) for tree in side if not isinstance(tree, str)]
 
 
 def _check_counts(

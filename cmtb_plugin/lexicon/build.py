@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-from cmtb_plugin.alignment.hmm import Hmm
-from cmtb_plugin.alignment.lexical import link_counts
 from cmtb_plugin.alignment.registry import aligner_key
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
+from cmtb_plugin.alignment.words.hmm import Hmm
+from cmtb_plugin.alignment.words.lexical import link_counts
 from cmtb_plugin.corpus.lines import lookup_form
 from cmtb_plugin.corpus.parallel import Languages, SentencePair, pairs_fingerprint
 from cmtb_plugin.corpus.sentence import Sentence

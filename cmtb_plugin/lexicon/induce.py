@@ -16,7 +16,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from cmtb_plugin.alignment.grid import encode, number
-from cmtb_plugin.alignment.lexical import LinkCounts
+from cmtb_plugin.alignment.words.lexical import LinkCounts
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.lexicon.spelling import fit_spelling, spelling_features

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import cmtb_plugin.parser.plugin  # noqa: F401
-from cmtb_plugin.corpus.languages import check_language
-from cmtb_plugin.corpus.raw_text import read_raw_text
+from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.parser.archive import archive_path, load_model
 from cmtb_plugin.parser.batching import parse_all, parse_stream
 from cmtb_plugin.parser.model import CrossLingualParser
+from cmtb_plugin.segmentation.raw_text import read_raw_text
 from cmtb_plugin.storage.atomic import PathLike
 
 

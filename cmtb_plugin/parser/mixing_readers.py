@@ -12,9 +12,9 @@ from allennlp.data import DatasetReader, Instance
 from cmtb_plugin.alignment.parsed_text import ParsedText
 from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
+from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.folder import DataFolder
-from cmtb_plugin.corpus.languages import check_language
 from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError, check_range

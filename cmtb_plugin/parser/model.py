@@ -12,10 +12,9 @@ from allennlp.nn import InitializerApplicator
 from allennlp_models.structured_prediction.models import BiaffineDependencyParser
 from torch.nn.functional import cross_entropy
 
-from cmtb_plugin.corpus.languages import check_language
+from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
 from cmtb_plugin.errors import CmtbError, check_range
-from cmtb_plugin.parser.decoder import decode_batch
 from cmtb_plugin.parser.embedder import CrossLingualEmbedder
 from cmtb_plugin.parser.fields import (
     INNER_LABELS,
@@ -30,6 +29,7 @@ from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
 from cmtb_plugin.parser.metric import AttachmentScores
 from cmtb_plugin.parser.precision import Precision
 from cmtb_plugin.parser.tagger import FIRST_TAG, Tagger
+from cmtb_plugin.runtime.decoder import decode_batch
 
 FORMAT_VERSION = 1
 ARC_PROBABILITY = "ArcProb"

@@ -15,7 +15,7 @@ from transformers.modeling_utils import no_init_weights
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.parser.fields import Batch, as_byte_tensor
 from cmtb_plugin.parser.messages import CheckedKeys
-from cmtb_plugin.storage.pretrained import load_pretrained, window_of
+from cmtb_plugin.pretrained.loading import load_pretrained, window_of
 
 _PIECES_AT_EACH_END = 6
 """A longer word, as a rule an address or a code, loses its middle."""

@@ -5,16 +5,16 @@ from typing import Any
 
 from allennlp.data import DatasetReader, Instance
 
+from cmtb_plugin.catalogue.languages import ANY_LANGUAGE, check_language
 from cmtb_plugin.corpus.conll import read_partial_trees, read_trees
-from cmtb_plugin.corpus.formats import read_sentences
-from cmtb_plugin.corpus.languages import ANY_LANGUAGE, check_language
 from cmtb_plugin.corpus.parallel import Languages
-from cmtb_plugin.corpus.raw_text import LAYOUTS
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import check_choice
 from cmtb_plugin.lexicon.build import LexiconSettings, cached_lexicon
 from cmtb_plugin.parser.fields import check_length, to_instance
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
+from cmtb_plugin.segmentation.raw_text import LAYOUTS
+from cmtb_plugin.segmentation.reading import read_sentences
 from cmtb_plugin.settings import configure
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from cmtb_plugin.corpus.languages import three_letter_code
+from cmtb_plugin.catalogue.languages import three_letter_code
 from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.errors import CmtbError, check_choice
 from cmtb_plugin.translation.base import Translator

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from cmtb_plugin.compiled import thread_count
 from cmtb_plugin.errors import import_optional
-from cmtb_plugin.storage.pretrained import load_pretrained
+from cmtb_plugin.pretrained.loading import load_pretrained
 
 Pieces = list[list[int]]
 

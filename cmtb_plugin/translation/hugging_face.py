@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from cmtb_plugin.corpus.languages import english_name, three_letter_code
+from cmtb_plugin.catalogue.languages import english_name, three_letter_code
 from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.errors import CmtbError, check_choice, check_range
-from cmtb_plugin.storage.pretrained import load_pretrained, model_fingerprint
+from cmtb_plugin.pretrained.loading import load_pretrained, model_fingerprint
 from cmtb_plugin.translation.base import Translator
 from cmtb_plugin.translation.engines import ENGINES, Engine
 

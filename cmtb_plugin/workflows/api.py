@@ -11,13 +11,13 @@ from cmtb_plugin.alignment.registry import (
     make_aligner,
     report_limits,
 )
-from cmtb_plugin.corpus.languages import check_language
+from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.lines import Words, split_tokens
 from cmtb_plugin.corpus.parallel import Languages, SentencePair, pair_trees
 from cmtb_plugin.corpus.sentence import Sentence, Tree
-from cmtb_plugin.corpus.tokenizer import tokenizer_for
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank
+from cmtb_plugin.segmentation.tokenizer import tokenizer_for
 from cmtb_plugin.settings import configure
 
 Text = str | Sequence[str]

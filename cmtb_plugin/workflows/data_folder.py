@@ -10,8 +10,9 @@ import pycountry
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.folder import DataFolder
 from cmtb_plugin.corpus.lines import read_lines
-from cmtb_plugin.corpus.parallel import Languages, counted, read_pairs, read_translations
+from cmtb_plugin.corpus.parallel import Languages, counted, read_translations
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.segmentation.reading import read_pairs
 from cmtb_plugin.storage.atomic import PathLike, text_output
 from cmtb_plugin.storage.download import download
 

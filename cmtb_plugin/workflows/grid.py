@@ -15,10 +15,10 @@ from typing import Any
 import numba
 from threadpoolctl import threadpool_limits
 
+from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.compiled import thread_count
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.folder import DataFolder
-from cmtb_plugin.corpus.languages import check_language
 from cmtb_plugin.errors import CmtbError, check_choice, check_range, import_optional
 from cmtb_plugin.evaluation import paper
 from cmtb_plugin.evaluation.results import (

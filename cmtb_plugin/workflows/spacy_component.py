@@ -10,7 +10,7 @@ from spacy.parts_of_speech import IDS as SPACY_TAGS
 from spacy.tokens import Doc
 
 from cmtb_plugin.corpus.sentence import Sentence
-from cmtb_plugin.corpus.tokenizer import sentence_starts
+from cmtb_plugin.segmentation.tokenizer import sentence_starts
 
 
 @Language.factory(

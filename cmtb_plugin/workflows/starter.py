@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.folder import STARTER
-from cmtb_plugin.corpus.languages import check_language
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import atomic_path
 

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from cmtb_plugin.corpus.brackets import MAX_DEPTH, parse_brackets
 from cmtb_plugin.corpus.links import format_links, read_links, read_links_of
-from cmtb_plugin.corpus.parallel import Languages, read_bitext, read_pairs
+from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.segmentation.reading import read_bitext, read_pairs
 from tests.support import CLEAN, CLEAN_LINKS, CLEAN_SWEDISH
 
 TOKENIZED = Languages("en", "sv", tokenized=True)

@@ -14,7 +14,7 @@ from scipy.optimize import brentq
 
 from cmtb_plugin.alignment.base import Alignment, Alignments, swapped
 from cmtb_plugin.alignment.grid import Block, Grid, LinkValues, values_of_pair
-from cmtb_plugin.alignment.lexical import LexicalAligner, LexicalModel
+from cmtb_plugin.alignment.words.lexical import LexicalAligner, LexicalModel
 from cmtb_plugin.compiled import in_parallel, kernel
 from cmtb_plugin.corpus.parallel import SentencePair
 from cmtb_plugin.errors import check_range

@@ -12,10 +12,10 @@ from cmtb_plugin.alignment.grid import LinkValues, starts_of
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.corpus.parallel import SentencePair
 from cmtb_plugin.errors import check_range
+from cmtb_plugin.pretrained.loading import load_pretrained, model_fingerprint, window_of
 from cmtb_plugin.progress import progress
 from cmtb_plugin.storage.bundle import Bundle
 from cmtb_plugin.storage.cache import cached, fingerprint
-from cmtb_plugin.storage.pretrained import load_pretrained, model_fingerprint, window_of
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 

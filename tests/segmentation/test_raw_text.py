@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.conll import format_conllu
-from cmtb_plugin.corpus.languages import check_language
-from cmtb_plugin.corpus.raw_text import read_raw_text
-from cmtb_plugin.corpus.tokenizer import Tokenizer, tokenizer_for
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.segmentation.raw_text import read_raw_text
+from cmtb_plugin.segmentation.tokenizer import Tokenizer, tokenizer_for
 
 
 def sentences(text, language="sv", layout="paragraphs"):

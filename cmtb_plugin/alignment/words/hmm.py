@@ -7,16 +7,16 @@ from typing import ClassVar
 import numpy as np
 
 from cmtb_plugin.alignment.base import Alignment, Alignments
-from cmtb_plugin.alignment.encoder import with_encoder_evidence, word_similarities
 from cmtb_plugin.alignment.grid import Block, Grid, LinkValues
-from cmtb_plugin.alignment.hmm_kernels import (
+from cmtb_plugin.alignment.words.encoder import with_encoder_evidence, word_similarities
+from cmtb_plugin.alignment.words.hmm_kernels import (
     MAX_JUMP,
     Jumps,
     agreed_counts,
     hmm_posteriors,
     model1_posteriors,
 )
-from cmtb_plugin.alignment.lexical import Counts, LexicalAligner, LexicalModel
+from cmtb_plugin.alignment.words.lexical import Counts, LexicalAligner, LexicalModel
 from cmtb_plugin.compiled import in_parallel
 from cmtb_plugin.corpus.parallel import SentencePair
 from cmtb_plugin.errors import check_range

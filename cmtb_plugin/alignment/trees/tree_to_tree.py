@@ -14,10 +14,10 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from cmtb_plugin.alignment.forest import Forest, members_of
 from cmtb_plugin.alignment.grid import Block, LinkValues, values_of_pair
-from cmtb_plugin.alignment.tree_model import Expectation, TreeAligner, TreeBlock, normalized
-from cmtb_plugin.alignment.tree_tables import TreeValues
+from cmtb_plugin.alignment.trees.forest import Forest, members_of
+from cmtb_plugin.alignment.trees.tree_model import Expectation, TreeAligner, TreeBlock, normalized
+from cmtb_plugin.alignment.trees.tree_tables import TreeValues
 from cmtb_plugin.compiled import kernel
 
 # A source node's choices: what comes next in a gap, and the sizes of the two elementary trees.

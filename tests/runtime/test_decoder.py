@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.parser.decoder import best_tree
+from cmtb_plugin.runtime.decoder import best_tree
 from tests.support import chain, generators
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from cmtb_plugin.alignment.grid import Grid
-from cmtb_plugin.alignment.hmm_kernels import MAX_JUMP, Jumps, forward_backward
 from cmtb_plugin.alignment.registry import make_aligner, train_and_align
+from cmtb_plugin.alignment.words.hmm_kernels import MAX_JUMP, Jumps, forward_backward
 from cmtb_plugin.corpus.lines import lookup_form
 from cmtb_plugin.corpus.parallel import SentencePair
 from tests.support import generators, sample_pairs

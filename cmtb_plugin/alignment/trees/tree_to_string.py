@@ -10,9 +10,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from cmtb_plugin.alignment.forest import Forest, members_of
 from cmtb_plugin.alignment.grid import Block, LinkValues, values_of_pair
-from cmtb_plugin.alignment.span_charts import (
+from cmtb_plugin.alignment.trees.forest import Forest, members_of
+from cmtb_plugin.alignment.trees.span_charts import (
     CLONES,
     NOTHING,
     NULL_WORD,
@@ -21,8 +21,8 @@ from cmtb_plugin.alignment.span_charts import (
     Plan,
     inside_outside,
 )
-from cmtb_plugin.alignment.tree_model import Expectation, TreeAligner, TreeBlock, normalized
-from cmtb_plugin.alignment.tree_tables import TreeValues
+from cmtb_plugin.alignment.trees.tree_model import Expectation, TreeAligner, TreeBlock, normalized
+from cmtb_plugin.alignment.trees.tree_tables import TreeValues
 from cmtb_plugin.compiled import kernel
 from cmtb_plugin.errors import check_range
 

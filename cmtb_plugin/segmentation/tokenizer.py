@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import TYPE_CHECKING, NamedTuple
 
-from cmtb_plugin.corpus.contractions import split_contractions
-from cmtb_plugin.corpus.languages import ANY_LANGUAGE, check_language
+from cmtb_plugin.catalogue.languages import ANY_LANGUAGE, check_language
 from cmtb_plugin.corpus.lines import Words, split_tokens
 from cmtb_plugin.progress import progress
+from cmtb_plugin.segmentation.contractions import split_contractions
 from cmtb_plugin.storage.bundle import Bundle
 from cmtb_plugin.storage.cache import cached, fingerprint
 

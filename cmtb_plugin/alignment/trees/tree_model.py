@@ -12,12 +12,18 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from cmtb_plugin.alignment.base import Alignment, Alignments
-from cmtb_plugin.alignment.forest import Forest, build_forest, member_labels, node_labels, to_nodes
 from cmtb_plugin.alignment.grid import Block, Grid, LinkValues
-from cmtb_plugin.alignment.hmm import Hmm, HmmOnGrid
-from cmtb_plugin.alignment.hmm_kernels import agreed_counts
-from cmtb_plugin.alignment.orders import OrderTable
-from cmtb_plugin.alignment.tree_tables import TreeCounts, TreeTables, TreeValues
+from cmtb_plugin.alignment.trees.forest import (
+    Forest,
+    build_forest,
+    member_labels,
+    node_labels,
+    to_nodes,
+)
+from cmtb_plugin.alignment.trees.orders import OrderTable
+from cmtb_plugin.alignment.trees.tree_tables import TreeCounts, TreeTables, TreeValues
+from cmtb_plugin.alignment.words.hmm import Hmm, HmmOnGrid
+from cmtb_plugin.alignment.words.hmm_kernels import agreed_counts
 from cmtb_plugin.compiled import in_parallel, kernel
 from cmtb_plugin.corpus.parallel import SentencePair, Syntax
 from cmtb_plugin.errors import CmtbError, check_range

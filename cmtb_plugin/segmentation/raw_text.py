@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from cmtb_plugin.corpus.lines import MAX_LINE_LENGTH, Lines, display_name, line_error, split_tokens
 from cmtb_plugin.corpus.sentence import BLANK, Place, Sentence
-from cmtb_plugin.corpus.tokenizer import Token, tokenizer_for
 from cmtb_plugin.errors import check_choice
+from cmtb_plugin.segmentation.tokenizer import Token, tokenizer_for
 from cmtb_plugin.storage.atomic import PathLike
 
 LAYOUTS = {

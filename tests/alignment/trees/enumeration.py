@@ -5,8 +5,8 @@ A derivation is the tuple of its events; an event is the name of a table and a p
 
 import itertools
 
-from cmtb_plugin.alignment import tree_to_string as to_string
-from cmtb_plugin.alignment import tree_to_tree as to_tree
+from cmtb_plugin.alignment.trees import tree_to_string as to_string
+from cmtb_plugin.alignment.trees import tree_to_tree as to_tree
 
 
 def joined(*choices):

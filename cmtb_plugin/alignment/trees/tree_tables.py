@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmtb_plugin.alignment.forest import Forest
-from cmtb_plugin.alignment.orders import OrderModel, OrderTable
+from cmtb_plugin.alignment.trees.forest import Forest
+from cmtb_plugin.alignment.trees.orders import OrderModel, OrderTable
 from cmtb_plugin.storage.bundle import Bundle, nest, unnest
 
 _TINY = 1e-30

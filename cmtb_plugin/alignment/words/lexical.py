@@ -20,11 +20,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from cmtb_plugin.alignment import lexical_kernels as kernels
 from cmtb_plugin.alignment.base import Aligner
 from cmtb_plugin.alignment.grid import Block, Entries, Grid, LinkValues, number, starts_of
-from cmtb_plugin.alignment.lexical_kernels import Level
-from cmtb_plugin.alignment.spelling import spelling_similarity
+from cmtb_plugin.alignment.words import lexical_kernels as kernels
+from cmtb_plugin.alignment.words.lexical_kernels import Level
+from cmtb_plugin.alignment.words.spelling import spelling_similarity
 from cmtb_plugin.errors import check_range
 from cmtb_plugin.storage.bundle import Bundle, nest, unnest
 

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import Phase, given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
-from cmtb_plugin.alignment.forest import build_forest, member_labels, to_nodes
 from cmtb_plugin.alignment.grid import Grid, LinkValues
-from cmtb_plugin.alignment.orders import OrderModel, OrderTable
 from cmtb_plugin.alignment.registry import make_aligner, train_and_align
-from cmtb_plugin.alignment.tree_model import MAX_TREE_WORDS, TreeBlock
-from cmtb_plugin.alignment.tree_tables import TreeValues
+from cmtb_plugin.alignment.trees.forest import build_forest, member_labels, to_nodes
+from cmtb_plugin.alignment.trees.orders import OrderModel, OrderTable
+from cmtb_plugin.alignment.trees.tree_model import MAX_TREE_WORDS, TreeBlock
+from cmtb_plugin.alignment.trees.tree_tables import TreeValues
 from cmtb_plugin.corpus.brackets import parse_brackets
 from cmtb_plugin.corpus.parallel import SentencePair
-from tests.alignment.enumeration import orders, string_derivations, tree_derivations
+from tests.alignment.trees.enumeration import orders, string_derivations, tree_derivations
 from tests.support import chain, generators, sample_pairs, tree_of, trees
 
 TO_STRING = ["tree-to-string", "tree-to-string-clone"]

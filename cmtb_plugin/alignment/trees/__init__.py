@@ -1,0 +1,1 @@
+"""Gildea's tree-based aligners."""

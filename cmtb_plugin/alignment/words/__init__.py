@@ -1,0 +1,1 @@
+"""Aligners that see words only."""

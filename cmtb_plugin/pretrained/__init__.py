@@ -1,0 +1,1 @@
+"""Hugging Face models: loading, pieces, windows and devices."""
