@@ -70,6 +70,11 @@ def _add_mixing(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="of several target words on one source word, keep the most confident alone",
     )
+    parser.add_argument(
+        "--rank-all-words",
+        action="store_true",
+        help="the paper's rule: target words without a link also use up places of the ratio",
+    )
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--links", metavar="FILE", help="i-j links from another tool")
     source.add_argument("--model", metavar="NAME", help="aligner; default: tree-to-string-clone")
@@ -139,7 +144,8 @@ def _corpus(options: Options) -> "TranslatedTreebank":
 def _mixing(options: Options) -> "Mixing":
     from cmtb_plugin.mixing.code_mix import Mixing
 
-    return Mixing(**{key: getattr(options, key) for key in ("ratio", "best_word_only", *_STEPS)})
+    keys = ("ratio", "best_word_only", "rank_all_words", *_STEPS)
+    return Mixing(**{key: getattr(options, key) for key in keys})
 
 
 def _alignments(corpus: "TranslatedTreebank", options: Options) -> "list[Alignment]":

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from cmtb_plugin.alignment.base import Alignment
 from cmtb_plugin.corpus.lines import Words
@@ -13,6 +12,7 @@ from cmtb_plugin.mixing.confidence import (
     best_links,
     least_retained,
     most_confident,
+    most_confident_of_all,
     one_for_each_source_word,
 )
 from cmtb_plugin.mixing.operations import (
@@ -32,6 +32,8 @@ class Mixing:
     reorder: bool = True
     best_word_only: bool = False
     """Of several target words on one source word, keep the most confident alone."""
+    rank_all_words: bool = False
+    """The paper's rule: a target word that confidently has no link uses up a place of the ratio."""
 
     def __post_init__(self) -> None:
         check_range("ratio", self.ratio, 0, 1)
@@ -44,7 +46,10 @@ def code_mix(tree: Tree, alignment: Alignment, mixing: Mixing) -> list[MixedWord
         return None
     words = words_of(tree)
     if mixing.substitute:
-        chosen = most_confident(links, alignment.forward.shape[1], mixing.ratio)
+        if mixing.rank_all_words:
+            chosen = most_confident_of_all(alignment, links, mixing.ratio)
+        else:
+            chosen = most_confident(links, alignment.forward.shape[1], mixing.ratio)
         words = substitute(
             words, one_for_each_source_word(chosen) if mixing.best_word_only else chosen
         )
@@ -57,24 +62,32 @@ def to_tree(
     words: list[MixedWord], tree: Tree, translation: Words, languages: Languages, number: int
 ) -> Tree:
     """A target word takes its source word's tag; lemmas and features do not carry over."""
-    numbers: dict[MixedWord | None, int] = dict(zip(words, range(1, len(words) + 1), strict=True))
-    numbers[None] = 0
-    source_misc, target_misc = f"Lang={languages.source}", f"Lang={languages.target}"
-    rows = [
-        (tree.words[i], tree.lemmas[i], tree.tags[i], tree.fine_tags[i], tree.features[i],
-         numbers[word.head], word.label, BLANK, source_misc)
-        if word.target is None
-        else (translation[word.target], BLANK, tree.tags[i], BLANK, BLANK,
-              numbers[word.head], word.label, BLANK, target_misc)
+
+    def unless_replaced(column: Words) -> Words:
+        return tuple(column[word.source] if word.target is None else BLANK for word in words)
+
+    forms = tuple(
+        tree.words[word.source] if word.target is None else translation[word.target]
         for word in words
-        for i in (word.source,)
-    ]  # fmt: skip
-    columns: list[Any] = list(zip(*rows, strict=True))
-    comments = [f"# sent_id = {number}", f"# text = {' '.join(' '.join(columns[0]).split())}"]
+    )
+    numbers = {word: place for place, word in enumerate(words, 1)}
+    in_source, in_target = f"Lang={languages.source}", f"Lang={languages.target}"
+    comments = [f"# sent_id = {number}", f"# text = {' '.join(' '.join(forms).split())}"]
     if source_id := tree.comment("sent_id"):
         comments.append(f"# source_sent_id = {source_id}")
-    columns += [tuple((0, line) for line in comments), tree.place]
-    return Tree(*columns)
+    return Tree(
+        words=forms,
+        lemmas=unless_replaced(tree.lemmas),
+        tags=tuple(tree.tags[word.source] for word in words),
+        fine_tags=unless_replaced(tree.fine_tags),
+        features=unless_replaced(tree.features),
+        heads=tuple(numbers[word.head] if word.head else 0 for word in words),
+        labels=tuple(word.label for word in words),
+        enhanced=(BLANK,) * len(words),
+        misc=tuple(in_source if word.target is None else in_target for word in words),
+        other_lines=tuple((0, comment) for comment in comments),
+        place=tree.place,
+    )
 
 
 def unmixed(trees: Sequence[Tree], languages: Languages, numbered_after: int = 0) -> list[Tree]:

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from cmtb_plugin.alignment.base import Alignment
 
 
@@ -33,7 +35,19 @@ def best_links(alignment: Alignment) -> list[BestLink]:
 
 
 def most_confident(links: list[BestLink], target_length: int, ratio: float) -> list[BestLink]:
+    """The share of the whole translation is filled from the words that have a link."""
     return links[: share_of(target_length, ratio)]
+
+
+def most_confident_of_all(
+    alignment: Alignment, links: list[BestLink], ratio: float
+) -> list[BestLink]:
+    """Line 5 of Algorithm 1: words whose best link is null are ranked too, and take places."""
+    linked = alignment.mean
+    confidences = np.maximum(linked.max(axis=0), 1 - linked.sum(axis=0))
+    ranked = np.argsort(-confidences, kind="stable").tolist()
+    chosen = set(ranked[: share_of(len(ranked), ratio)])
+    return [link for link in links if link.target in chosen]
 
 
 def one_for_each_source_word(links: list[BestLink]) -> list[BestLink]:

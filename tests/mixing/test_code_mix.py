@@ -50,6 +50,13 @@ def test_a_word_whose_best_link_is_null_is_never_inserted():
     assert mixed(HERON, "väntar ju", {(2, 0): 0.9, (3, 1): 0.4}, ratio=1).words == ("väntar",)
 
 
+def test_by_the_papers_rule_a_confident_null_word_uses_up_a_place():
+    links = {(1, 0): 0.7, (2, 1): 0.9, (3, 3): 0.8}
+    case, settings = (HERON, "hägern väntar ju här", links), {"ratio": 0.75, "delete": False}
+    assert mixed(*case, **settings).words == ("the", "hägern", "väntar", "här")
+    assert mixed(*case, **settings, rank_all_words=True).words == ("the", "heron", "väntar", "här")
+
+
 def test_several_words_on_one_are_siblings_and_the_most_confident_takes_the_children():
     links = {(0, 0): 0.9, (1, 1): 0.6, (1, 2): 0.8, (2, 3): 0.9}
     assert arcs(mixed(HERON, "den grå hägern väntar", links, ratio=1)) == [
@@ -129,6 +136,15 @@ def test_ratio_0_is_the_source_and_ratio_1_has_no_source_word(case):
     assert arcs(mixed(*case, ratio=0)) == arcs(tree)
     linked = [f"f{j}" for j in np.flatnonzero(alignment.posteriors.argmax(axis=1))]
     assert list(mixed(*case, ratio=1).words) == (linked or list(tree.words))
+
+
+@given(cases(), st.integers(0, 10))
+def test_ranking_all_words_is_lines_2_to_8_of_the_papers_algorithm(case, tenths):
+    posteriors = case[2].posteriors
+    ranked = sorted(range(len(posteriors)), key=lambda j: -posteriors[j].max())
+    selected = ranked[: ceil(len(ranked) * Fraction(tenths, 10))]
+    words = mixed(*case, ratio=tenths / 10, rank_all_words=True).words
+    assert set(words) - set(case[0].words) == {f"f{j}" for j in selected if posteriors[j].argmax()}
 
 
 @given(cases())
