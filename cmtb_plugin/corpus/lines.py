@@ -1,14 +1,12 @@
 """Numbered lines of text files: the one place where bytes become text."""
 
 import io
-import lzma
+import itertools
 import re
 import sys
 import unicodedata
-import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from xopen import xopen
 
@@ -16,12 +14,16 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike
 
 MAX_LINE_LENGTH = 1_000_000
+_PIECE_LENGTH = MAX_LINE_LENGTH + 16
+"""With room for byte-order marks and the line's end, which do not count."""
 
 Lines = Iterator[tuple[int, str]]
 Words = tuple[str, ...]
 Item = TypeVar("Item")
 
-_NOT_UTF8 = re.compile("[\udc80-\udcff\0]")
+NOT_TEXT = re.compile("[\ud800-\udfff\0]")
+"""Bytes that are not UTF-8 are read as lone surrogates; NULs come from UTF-16."""
+
 _TOKEN = re.compile(r"[^ \t]+")
 
 
@@ -35,25 +37,66 @@ def line_error(path: PathLike, number: int, message: str) -> CmtbError:
 
 def read_lines(path: PathLike) -> Lines:
     """Lines without their ends. U+2028 and its like end no line; "-" is standard input."""
+    return _numbered(_read_pieces(path), path, "this is not UTF-8 text.\nSave it as UTF-8.")
+
+
+def lines_of(text: str, name: str) -> Lines:
+    """The lines that a file with this text would give. Errors call it `name`."""
+    fault = "a lone surrogate or a NUL is no text.\nDecode the text again, as UTF-8."
+    return _numbered(_pieces(io.StringIO(text, newline="\n")), name, fault)
+
+
+def _read_pieces(path: PathLike) -> Iterator[str]:
+    if path == "-" and (sys.stdin is None or sys.stdin.closed):
+        raise CmtbError("standard input can be read only once.\nGive the other inputs as files.")
     try:
-        source = nullcontext(sys.stdin.buffer) if path == "-" else xopen(path, "rb", threads=0)
-        with source as raw, io.TextIOWrapper(raw, "utf-8", "surrogateescape") as file:
-            lines = iter(lambda: file.readline(MAX_LINE_LENGTH + 1), "")
-            for number, line in enumerate(lines, 1):
-                # Files joined with `cat` have byte-order marks on later lines too.
-                line = line.removesuffix("\n").lstrip("\ufeff")
-                if len(line) > MAX_LINE_LENGTH:
-                    raise line_error(
-                        path,
-                        number,
-                        f"the line is over the limit of {MAX_LINE_LENGTH:,} characters.",
-                    )
-                if ("\0" in line or not line.isascii()) and _NOT_UTF8.search(line):
-                    raise line_error(path, number, "this is not UTF-8 text.\nSave it as UTF-8.")
-                yield number, line
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        with (
+            sys.stdin.buffer if path == "-" else open(path, "rb") as source,
+            xopen(source, "rb", threads=0) as raw,
+            io.TextIOWrapper(raw, "utf-8", "surrogateescape", newline="\n") as file,
+        ):
+            yield from _pieces(file)
+    except MemoryError:
+        raise
+    except Exception as error:  # Each decompressor that xopen may choose has errors of its own.
         cause = getattr(error, "strerror", None) or error
         raise CmtbError(f"cannot read {display_name(path)}: {cause}.") from error
+
+
+def _pieces(file: TextIO) -> Iterator[str]:
+    """Lines with their ends, cut short if they are far too long to be held."""
+    return iter(lambda: file.readline(_PIECE_LENGTH), "")
+
+
+def _numbered(pieces: Iterator[str], path: PathLike, not_text: str) -> Lines:
+    first = next(pieces, None)
+    if first is None:
+        return
+    pieces = itertools.chain([first], pieces)
+    if "\r" in first and "\n" not in first:
+        pieces = _split_at_carriage_returns(pieces)
+    for number, piece in enumerate(pieces, 1):
+        # Files joined with `cat` have byte-order marks on later lines too.
+        line = piece.rstrip("\r\n").lstrip("\ufeff").replace("\r", " ")
+        if len(line) > MAX_LINE_LENGTH or len(piece) >= _PIECE_LENGTH:
+            raise line_error(
+                path, number, f"the line is over the limit of {MAX_LINE_LENGTH:,} characters."
+            )
+        if ("\0" in line or not line.isascii()) and NOT_TEXT.search(line):
+            raise line_error(path, number, not_text)
+        yield number, line
+
+
+def _split_at_carriage_returns(pieces: Iterator[str]) -> Iterator[str]:
+    """For a file without LF, as Excel for Mac saves them."""
+    rest = ""
+    for piece in pieces:
+        *lines, rest = re.split("\r\n?|\n", rest + piece)
+        yield from lines
+        if len(rest) >= _PIECE_LENGTH:
+            break
+    if rest:
+        yield rest
 
 
 def split_tokens(line: str) -> Words:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from cmtb_plugin.corpus.lines import Words
+from cmtb_plugin.corpus.lines import NOT_TEXT, Words
 from cmtb_plugin.errors import CmtbError
 
 BLANK = "_"
@@ -50,6 +50,8 @@ class Sentence:
         for text in (*words, *(tags or ())):
             if not isinstance(text, str) or not text or not set(text).isdisjoint("\t\r\n"):
                 raise CmtbError(f"{text!r} is no word or tag: give text without tabs or line ends.")
+            if NOT_TEXT.search(text):
+                raise CmtbError(f"{text!r} is no word or tag: it holds a lone surrogate or a NUL.")
         blank = (BLANK,) * len(words)
         unknown = (None,) * len(words)
         return Sentence(
