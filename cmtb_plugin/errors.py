@@ -1,8 +1,17 @@
 """The error that users are meant to read."""
 
+import errno
 import importlib
 from collections.abc import Iterable
 from types import ModuleType
+
+# How Python's threads, the system's loader and PyTorch say it, without raising MemoryError.
+_OUT_OF_MEMORY = (
+    "can't start new thread",
+    "failed to map segment",
+    "allocate memory",
+    "out of memory",
+)
 
 
 class CmtbError(Exception):
@@ -10,6 +19,13 @@ class CmtbError(Exception):
 
     def report(self) -> str:
         return "error: " + str(self).replace("\n", "\n       ")
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return True
+    from_library = isinstance(error, RuntimeError | ImportError | OSError)
+    return from_library and any(sign in str(error) for sign in _OUT_OF_MEMORY)
 
 
 def check_choice(kind: str, found: object, choices: Iterable[str]) -> None:

@@ -2,13 +2,15 @@
 
 import argparse
 import logging
-import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 from cmtb_plugin import __version__
 from cmtb_plugin.cli import aligning, data, experiments, mixing, parsing, scoring, starting
-from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.cli.clashes import refuse_clashes
+from cmtb_plugin.errors import CmtbError, is_out_of_memory
+from cmtb_plugin.storage.streams import standard_output
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -25,22 +27,35 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = build_parser().parse_args(arguments)
     logger, handler = logging.getLogger("cmtb_plugin"), logging.StreamHandler()
     logger.addHandler(handler)
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8")
     try:
-        options.run(options)
-    except CmtbError as error:
-        print(error.report(), file=sys.stderr)
-        return 1
+        with standard_output() as stream, redirect_stdout(stream):
+            options = build_parser().parse_args(arguments)
+            refuse_clashes(options)
+            options.run(options)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception as error:
+        explained = _explain(error)
+        if explained is None:
+            raise
+        print(explained.report(), file=sys.stderr)
+        return 1
     finally:
         logger.removeHandler(handler)
     return 0
+
+
+def _explain(error: Exception) -> CmtbError | None:
+    """None for a fault of the program itself, whose traceback is wanted."""
+    if isinstance(error, CmtbError):
+        return error
+    if is_out_of_memory(error):
+        return CmtbError("out of memory.\nGive less text at a time, or free some memory.")
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        return CmtbError(f"{place}{error.strerror}.")
+    return None

@@ -22,7 +22,7 @@ def add_command(
     """The help is the docstring of `run`, whose first line stands in the list of commands."""
     text = run.__doc__ or ""
     parser = commands.add_parser(name, help=text.partition("\n")[0], description=text)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, command_parser=parser)
     return parser
 
 

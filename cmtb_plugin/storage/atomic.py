@@ -2,7 +2,7 @@
 
 import os
 import shutil
-import sys
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,12 @@ from typing import TextIO
 
 from xopen import xopen
 
-from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.storage.streams import (
+    descriptor_of,
+    naming_write_errors,
+    open_stream,
+    standard_output,
+)
 
 PathLike = str | Path
 
@@ -19,18 +24,26 @@ PathLike = str | Path
 @contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
     """Give a path to write to, which replaces `path` if the block ends without an error."""
+    if (descriptor := descriptor_of(path)) is not None:
+        # Opening /dev/stdout anew would empty the file that it is redirected to.
+        with naming_write_errors(path), tempfile.TemporaryDirectory() as folder:
+            yield (partial := Path(folder, "partial"))
+            with partial.open("rb") as content, open_stream(descriptor, path) as stream:
+                shutil.copyfileobj(content, stream.buffer)
+        return
     if os.path.exists(path) and not os.path.isfile(path):
         # Devices and pipes cannot be replaced, only written to.
-        with _naming_write_errors(path):
+        with naming_write_errors(path):
             yield Path(path)
         return
     final = Path(os.path.realpath(path))
     partial = final.with_name(f".partial-{uuid.uuid4().hex[:12]}{final.suffix}")
-    with _naming_write_errors(path):
+    with naming_write_errors(path):
         final.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield partial
-            with partial.open("rb") as written:
+            # Windows syncs only a file that is open for writing.
+            with partial.open("r+b") as written:
                 os.fsync(written.fileno())
             if final.exists():
                 shutil.copymode(final, partial)
@@ -43,22 +56,14 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
 def text_output(path: PathLike | None) -> Iterator[TextIO]:
     """A UTF-8 file, compressed if its name says so; standard output for None or "-"."""
     if path is None or path == "-":
-        with _naming_write_errors("standard output"):
-            yield sys.stdout
-            sys.stdout.flush()
-        return
-    with (
-        atomic_path(path) as partial,
-        xopen(partial, "wt", encoding="utf-8", newline="\n", threads=0) as file,
-    ):
-        yield file
-
-
-@contextmanager
-def _naming_write_errors(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise CmtbError(f"cannot write {path}: {error.strerror or error}.") from error
+        with standard_output() as stream:
+            yield stream
+    elif (descriptor := descriptor_of(path)) is not None:
+        with open_stream(descriptor, path) as stream:
+            yield stream
+    else:
+        with (
+            atomic_path(path) as partial,
+            xopen(partial, "wt", encoding="utf-8", newline="\n", threads=0) as file,
+        ):
+            yield file

@@ -1,6 +1,8 @@
 """The container behind every binary format: JSON values and arrays in one `.npz`, no pickle."""
 
 import json
+import lzma
+import os
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -15,7 +17,12 @@ from cmtb_plugin.storage.atomic import PathLike, atomic_path
 Bundle = dict[str, Any]
 """Names to numpy arrays or to values that JSON can hold."""
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, RuntimeError)
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, KeyError, ValueError,
+    RuntimeError,
+)  # fmt: skip
+_COUNT_OF_MEMBERS = -12
+"""Where a zip file without a comment has these two bytes, counted from its end."""
 
 
 def write_bundle(file: BinaryIO, kind: str, version: int, bundle: Mapping[str, Any]) -> None:
@@ -28,6 +35,7 @@ def write_bundle(file: BinaryIO, kind: str, version: int, bundle: Mapping[str, A
 def read_bundle(file: BinaryIO, name: PathLike, kind: str, version: int) -> Bundle:
     try:
         with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            _check_whole(archive.zip, file)
             arrays = dict(archive)
         header = json.loads(bytes(arrays.pop("header")))
         found_kind, found_version, values = header["kind"], header["version"], header["values"]
@@ -43,6 +51,15 @@ def read_bundle(file: BinaryIO, name: PathLike, kind: str, version: int) -> Bund
             "Upgrade cmtb."
         )
     return {**values, **arrays}
+
+
+def _check_whole(archive: Any, file: BinaryIO) -> None:
+    """numpy stops short of a checksum if a shape is damaged, and zipfile never counts members."""
+    if damaged := archive.testzip():
+        raise zipfile.BadZipFile(f"the checksum of {damaged} is wrong")
+    file.seek(_COUNT_OF_MEMBERS, os.SEEK_END)
+    if int.from_bytes(file.read(2), "little") != len(archive.namelist()):
+        raise zipfile.BadZipFile("its list of parts is incomplete")
 
 
 def save_bundle(path: PathLike, kind: str, version: int, bundle: Mapping[str, Any]) -> None:

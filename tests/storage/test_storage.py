@@ -1,3 +1,5 @@
+import io
+import os
 import sys
 import textwrap
 import time
@@ -7,8 +9,9 @@ import numpy as np
 import pytest
 
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.storage.atomic import text_output
-from cmtb_plugin.storage.bundle import load_bundle, save_bundle
+from cmtb_plugin.storage import download
+from cmtb_plugin.storage.atomic import atomic_path, text_output
+from cmtb_plugin.storage.bundle import load_bundle, read_bundle, save_bundle, write_bundle
 from cmtb_plugin.storage.cache import cached
 from tests.support import TRANSLATIONS, TREEBANK, run
 
@@ -87,3 +90,51 @@ def test_a_bundle_never_unpickles(tmp_path):
     save_bundle(tmp_path / "file", "aligner", 1, {"objects": np.array([{"a": 1}], object)})
     with pytest.raises(CmtbError, match="allow_pickle"):
         load_bundle(tmp_path / "file", "aligner", 1)
+
+
+def test_no_flipped_bit_changes_what_a_bundle_gives():
+    """`long` outlasts zipfile's read-ahead, which would reach the checksum by chance."""
+    bundle = {"name": "x", "long": np.zeros(9000, "u1"), "last": np.arange(3)}
+    file = io.BytesIO()
+    write_bundle(file, "step", 1, bundle)
+    whole = file.getvalue()
+    zeros = whole.index(bytes(9000))
+    for place in [*range(zeros + 1), *range(zeros + 8999, len(whole))]:
+        for bit in (1, 128):
+            damaged = whole[:place] + bytes([whole[place] ^ bit]) + whole[place + 1 :]
+            try:
+                found = read_bundle(io.BytesIO(damaged), "file", "step", 1)
+            except CmtbError as error:
+                assert "damaged" in str(error)
+            else:
+                np.testing.assert_equal(found, bundle)
+
+
+def test_a_damaged_download_is_fetched_again(cache, monkeypatch):
+    answers = [b"trees", b"trees"]
+    monkeypatch.setattr(download, "_fetch", lambda _: answers.pop())
+    path = download.download("address")
+    assert download.download("address") == path and len(answers) == 1
+    path.write_bytes(b"treas")
+    assert download.download("address").read_bytes() == b"trees"
+
+
+def test_a_file_is_synced_as_windows_allows(tmp_path, monkeypatch):
+    """There, fsync fails on a file that is not open for writing. So does an empty write here."""
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.write(descriptor, b"")))
+    with text_output(tmp_path / "out") as file:
+        file.write("new")
+    assert synced and (tmp_path / "out").read_text() == "new"
+
+
+def test_every_name_of_an_open_file_is_written_from_where_it_stands(write, tmp_path):
+    log = write("log", "earlier ")
+    with log.open("a") as stream:
+        name = f"/dev/fd/{stream.fileno()}"
+        (tmp_path / "link").symlink_to(name)
+        with text_output(name) as file:
+            file.write("text ")
+        with atomic_path(tmp_path / "link") as partial:
+            partial.write_bytes(b"bytes")
+    assert log.read_text() == "earlier text bytes"
