@@ -1,19 +1,51 @@
 """Compiled kernels, and running them on all cores."""
 
+import functools
+import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+
+logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Sums may be reordered, which lets them be vectorised. Infinities keep their meaning.
-kernel = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
+_compile = numba.njit(
+    nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
 )
+
+
+def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Compile `function` when it is first called, and keep the code on disk if that is possible."""
+    compiled: Any = _compile(function)
+    try:
+        # `cache=True` sets the same attribute, to a cache whose failures stop the program.
+        compiled._cache = _OptionalCache(function)
+    except RuntimeError:
+        _warn_of_no_cache()
+    return cast(Callable[..., Result], compiled)
+
+
+class _OptionalCache(FunctionCache):
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError:
+            _warn_of_no_cache()
+
+
+@functools.cache
+def _warn_of_no_cache() -> None:
+    logger.warning(
+        "Compiled code cannot be stored, so every run compiles it again. "
+        "Set NUMBA_CACHE_DIR to a folder that you can write to."
+    )
 
 
 def thread_count() -> int:
