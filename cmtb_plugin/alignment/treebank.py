@@ -18,6 +18,7 @@ from cmtb_plugin.corpus.parallel import (
     counted,
     pair_trees,
     read_translations,
+    with_one_case,
 )
 from cmtb_plugin.corpus.sentence import Tree
 from cmtb_plugin.errors import CmtbError
@@ -52,7 +53,7 @@ class TranslatedTreebank:
             lines = translate_sentences(source, [tree.text for tree in self.trees], languages)
             name, words = source.name, tokenize_lines(lines, languages.target)
         else:
-            lines = read_translations(source, len(self.trees), self.treebank)
+            lines = read_translations(source, len(self.trees), self.treebank, self.trees)
             name = display_name(source)
             words = tokenize_lines(lines, languages.target, languages.tokenized)
         if empty := [number for number, tokens in enumerate(words, 1) if not tokens]:
@@ -78,9 +79,11 @@ class TranslatedTreebank:
                 "(`cmtb translate` writes them), or name a translator in the config."
             )
         if self.links_file is not None:
-            return alignments_of_links(self.pairs, read_links_of(self.pairs, self.links_file))
-        alignments = cached_alignments(aligner, self.pairs, self.bitext)
-        report_limits(alignments, self.pairs, self.bitext)
+            pairs, _ = with_one_case(self.pairs, [], self.languages)
+            return alignments_of_links(pairs, read_links_of(pairs, self.links_file))
+        pairs, bitext = with_one_case(self.pairs, self.bitext, self.languages)
+        alignments = cached_alignments(aligner, pairs, bitext)
+        report_limits(alignments, pairs, bitext)
         return alignments.items
 
     def _check_spacing(self, lines: Sequence[str], words: Sequence[Words], name: str) -> None:

@@ -63,7 +63,7 @@ def align(options: Options) -> None:
     from cmtb_plugin.alignment import registry
     from cmtb_plugin.alignment.symmetrize import SYMMETRIZATIONS, to_links
     from cmtb_plugin.corpus.links import format_links
-    from cmtb_plugin.corpus.parallel import report_empty
+    from cmtb_plugin.corpus.parallel import report_empty, with_one_case
     from cmtb_plugin.segmentation.reading import read_bitext, read_pairs
     from cmtb_plugin.storage.atomic import text_output
 
@@ -72,9 +72,10 @@ def align(options: Options) -> None:
     check_choice("symmetrization", options.symmetrize or "threshold", SYMMETRIZATIONS)
     check_range("--threshold", options.threshold or 0, 0, 1)
     files = [options.source, *filter(None, [options.target])]
-    pairs = read_pairs(files, languages(options))
-    report_empty(pairs, files, "skipped")
+    written = read_pairs(files, languages(options))
+    report_empty(written, files, "skipped")
     bitext = read_bitext(options.bitext, languages(options))
+    pairs, bitext = with_one_case(written, bitext, languages(options))
     if options.load:
         aligner = registry.load_aligner(options.load)
         aligner.check(pairs)
@@ -93,7 +94,7 @@ def align(options: Options) -> None:
     )
     threshold = aligner.threshold if options.threshold is None else options.threshold
     with text_output(options.output) as file:
-        for pair, alignment in zip(pairs, alignments.items, strict=True):
+        for pair, alignment in zip(written, alignments.items, strict=True):
             line = format_links(to_links(alignment, way, threshold))
             if options.posteriors:
                 rows = alignment.posteriors.astype(float).round(4).tolist()

@@ -1,4 +1,4 @@
-"""CoNLL-U and CoNLL-X, read so that writing them back changes nothing."""
+"""CoNLL-U and CoNLL-X, read so that writing CoNLL-U back changes nothing."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,9 +10,11 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike, text_output
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+COLUMNS_COMMENT = re.compile(r"\s*#\s*global\.columns\s*=(.*)")
+"""Names the columns of a CoNLL-U Plus file."""
 
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
-_HEAD = COLUMNS.index("HEAD")
+_HEAD, _DEPS, _MISC = map(COLUMNS.index, ("HEAD", "DEPS", "MISC"))
 
 
 def read_conllu(path: PathLike) -> Iterator[Sentence]:
@@ -69,6 +71,7 @@ def _blocks(
     lines: Lines, path: PathLike
 ) -> Iterator[tuple[int, list[list[str]], list[tuple[int, str]]]]:
     first_line = 0
+    columns: tuple[str, ...] = COLUMNS
     rows: list[list[str]] = []
     other_lines: list[tuple[int, str]] = []
     for number, line in lines:
@@ -78,9 +81,13 @@ def _blocks(
                 yield first_line, rows, other_lines
                 rows, other_lines = [], []
         elif trimmed[0] == "#":
-            other_lines.append((len(rows), line.lstrip(" \t")))
+            if declared := COLUMNS_COMMENT.match(trimmed):
+                columns = _declared_columns(declared[1], path, number)
+            # Sentences are written with the usual columns, so a comment that names others goes.
+            if not declared or columns == COLUMNS:
+                other_lines.append((len(rows), line.lstrip(" \t")))
         else:
-            row = _split_row(trimmed, path, number)
+            row = _split_row(trimmed, columns, path, number)
             if row[0] == str(len(rows) + 1):
                 head = row[_HEAD]
                 if head != BLANK and not (head.isdecimal() and len(head) < 10):
@@ -98,19 +105,42 @@ def _blocks(
         yield first_line, rows, other_lines
 
 
-def _split_row(line: str, path: PathLike, number: int) -> list[str]:
-    row = line.split("\t")
-    if len(row) != len(COLUMNS):
+def _declared_columns(names: str, path: PathLike, number: int) -> tuple[str, ...]:
+    columns = tuple(names.split())
+    if extra := [name for name in columns if name not in COLUMNS]:
         raise line_error(
             path,
             number,
-            f"{len(row)} column{'s' * (len(row) > 1)} where {len(COLUMNS)} are expected.\n"
+            f"the column {extra[0]} is not one of CoNLL-U's ten, and would be lost.\n"
+            "Cut it from the rows and from global.columns.",
+        )
+    if len(set(columns)) < len(columns) or not {"ID", "FORM"} <= set(columns):
+        raise line_error(path, number, "global.columns must name ID and FORM, and no column twice.")
+    return columns
+
+
+def _split_row(line: str, columns: tuple[str, ...], path: PathLike, number: int) -> list[str]:
+    """The ten cells of CoNLL-U."""
+    row = line.split("\t")
+    if len(row) != len(columns):
+        raise line_error(
+            path,
+            number,
+            f"{len(row)} column{'s' * (len(row) > 1)} where {len(columns)} are expected.\n"
             "Separate the columns of CoNLL-U by single tabs.",
         )
     if " " in line:
         row = [cell.strip(" ") for cell in row]
     if "" in row:
-        raise line_error(path, number, f"{COLUMNS[row.index('')]} is empty; write _ for no value.")
+        raise line_error(path, number, f"{columns[row.index('')]} is empty; write _ for no value.")
+    if columns is not COLUMNS:
+        cells = dict(zip(columns, row, strict=True))
+        row = [cells.get(name, BLANK) for name in COLUMNS]
+    # A bare number is never DEPS, but CoNLL-X's PHEAD. PDEPREL follows it.
+    if row[_DEPS].isdecimal():
+        row[_DEPS] = BLANK
+        if "=" not in row[_MISC]:
+            row[_MISC] = BLANK
     return row
 
 

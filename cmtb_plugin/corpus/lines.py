@@ -24,6 +24,7 @@ Item = TypeVar("Item")
 NOT_TEXT = re.compile("[\ud800-\udfff\0]")
 """Bytes that are not UTF-8 are read as lone surrogates; NULs come from UTF-16."""
 
+_WITH_DOTLESS_I = {"tr", "az", "azj", "crh", "gag", "ota", "tt"}
 _TOKEN = re.compile(r"[^ \t]+")
 
 
@@ -105,9 +106,16 @@ def split_tokens(line: str) -> Words:
     return tuple(map(sys.intern, _TOKEN.findall(line))) if line.strip() else ()
 
 
-def lookup_form(word: str) -> str:
-    """The form under which every table knows a word."""
-    return unicodedata.normalize("NFC", word.lower().replace("’", "'"))
+def lookup_form(word: str, language: str | None = None) -> str:
+    """The form under which a table knows a word.
+
+    Stored aligners and weights depend on the result without a language, so that never changes.
+    With a language, İ becomes a plain i, and I becomes ı if its alphabet has that letter.
+    """
+    if language in _WITH_DOTLESS_I:
+        word = unicodedata.normalize("NFC", word).replace("I", "ı")
+    word = word.lower().replace("’", "'")
+    return unicodedata.normalize("NFC", word.replace("i\u0307", "i") if language else word)
 
 
 def without_stray_end(items: list[Item], expected: int) -> list[Item]:

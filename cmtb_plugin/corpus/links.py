@@ -1,5 +1,6 @@
 """Word links in Pharaoh format: `i-j` is sure, `ipj` or `i?j` possible; 0-based, source first."""
 
+import logging
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,9 +10,13 @@ from cmtb_plugin.corpus.parallel import SentencePair
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike
 
+logger = logging.getLogger(__name__)
+
 Link = tuple[int, int]
 
 _LINK = re.compile(r"(\d{1,9})([-p?])(\d{1,9})")
+_FEWEST_LINES_THAT_TELL = 3
+"""In fewer lines, both first words may well be without a link."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,17 @@ def read_links(path: PathLike, expected: int | None = None) -> list[Links]:
     lines = [line for _, line in read_lines(path)]
     if expected is not None:
         lines = without_stray_end(lines, expected)
-    return [_parse_line(line, path, number) for number, line in enumerate(lines, 1)]
+    found = [_parse_line(line, path, number) for number, line in enumerate(lines, 1)]
+    filled = [links.possible for links in found if links.possible]
+    has_zero = any(0 in link for links in filled for link in links)
+    if len(filled) >= _FEWEST_LINES_THAT_TELL and not has_zero:
+        logger.warning(
+            "%s: in %s lines, no link has a 0 on either side. Links must count from 0; "
+            "if these count from 1, take 1 from every number.",
+            display_name(path),
+            f"{len(filled):,}",
+        )
+    return found
 
 
 def read_links_of(pairs: Sequence[SentencePair], path: PathLike) -> list[frozenset[Link]]:

@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from cmtb_plugin.corpus.brackets import Constituents, parse_brackets
+from cmtb_plugin.corpus.columns import LINES_TO_LOOK_AT, SEPARATOR, refuse_columns
 from cmtb_plugin.corpus.conll import parse_conllu
 from cmtb_plugin.corpus.formats import open_input
 from cmtb_plugin.corpus.lines import (
     Words,
     display_name,
     line_error,
+    lookup_form,
     read_lines,
     split_tokens,
     without_stray_end,
@@ -21,8 +24,6 @@ from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.cache import fingerprint
 
 logger = logging.getLogger(__name__)
-
-SEPARATOR = "|||"
 
 Syntax = Tree | Constituents
 BitextFiles = Sequence[PathLike]
@@ -53,10 +54,16 @@ def pair_trees(trees: Sequence[Tree], translations: Sequence[Words]) -> list[Sen
     ]
 
 
-def read_translations(path: PathLike, count: int, source_path: PathLike) -> list[str]:
-    """One line for each of the `count` sentences of `source_path`."""
+def read_translations(
+    path: PathLike, count: int, source_path: PathLike, trees: Sequence[Tree] = ()
+) -> list[str]:
+    """One line for each of the `count` sentences of `source_path`.
+
+    Given its `trees`, a file that repeats them in a column is refused too.
+    """
     lines = without_stray_end([line for _, line in read_lines(path)], count)
     _check_counts(source_path, count, "sentences", path, len(lines), "lines")
+    refuse_columns(lines, path, _first_texts(trees))
     return lines
 
 
@@ -77,7 +84,30 @@ def read_sides(files: BitextFiles) -> tuple[list[str | Syntax], list[str | Synta
         sources = without_stray_end(sources, len(targets))
         targets = without_stray_end(targets, len(sources))
         _check_counts(files[0], len(sources), source_unit, files[1], len(targets), target_unit)
+        if target_unit == "lines":
+            refuse_columns(_first_texts(targets), files[1], _first_texts(sources))
+        if source_unit == "lines":
+            refuse_columns(_first_texts(sources), files[0], _first_texts(targets))
     return sources, targets
+
+
+def with_one_case(
+    pairs: Sequence[SentencePair], bitext: Sequence[SentencePair], languages: Languages
+) -> tuple[list[SentencePair], list[SentencePair]]:
+    """Both lists for an aligner, which knows no language and would keep Ilık apart from ılık.
+
+    Such a word is put in lower case if the text has it so too. Names thus stay as they are, for
+    an encoder and for the tables of stored aligners.
+    """
+    joined = [*pairs, *bitext]
+    for side, language in (("source", languages.source), ("target", languages.target)):
+        words = {word for pair in joined for word in getattr(pair, side)}
+        forms = {word: lookup_form(word, language) for word in words if {"I", "İ"} & set(word)}
+        lowered = {w: form for w, form in forms.items() if form != lookup_form(w) and form in words}
+        for index, pair in enumerate(joined if lowered else ()):
+            changed: dict[str, Any] = {side: tuple(lowered.get(w, w) for w in getattr(pair, side))}
+            joined[index] = replace(pair, **changed)
+    return joined[: len(pairs)], joined[len(pairs) :]
 
 
 def report_empty(pairs: Sequence[SentencePair], files: BitextFiles, outcome: str) -> None:
@@ -128,6 +158,15 @@ def _read_side(path: PathLike) -> tuple[str, list[str | Syntax]]:
     if found == "brackets":
         return "trees", list(parse_brackets(lines, path))
     return "lines", [line for _, line in lines]
+
+
+def _first_texts(side: Sequence[str | Syntax]) -> list[str]:
+    def text(item: str | Syntax) -> str:
+        if isinstance(item, Constituents):
+            return " ".join(item.words)
+        return item if isinstance(item, str) else item.text
+
+    return list(map(text, side[:LINES_TO_LOOK_AT]))
 
 
 def _check_counts(

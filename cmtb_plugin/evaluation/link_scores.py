@@ -25,6 +25,11 @@ def score_links(
     gold: Sequence[Links], predicted: Sequence[Set[Link]], scope: Sequence[Set[int]] | None = None
 ) -> LinkScores:
     """With `scope`, only predicted links from each pair's listed source words count."""
+    if not gold:
+        raise CmtbError("there is no sentence pair to score.")
+    for name, lines in (("predicted links", predicted), ("a scope", scope)):
+        if lines is not None and len(lines) != len(gold):
+            raise CmtbError(f"{len(gold):,} pairs have gold links, but {len(lines):,} have {name}.")
     if scope is not None:
         predicted = [
             {link for link in links if link[0] in words}

@@ -1,8 +1,10 @@
 """Attachment scores and tagging accuracy."""
 
 import io
+import logging
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,8 +13,11 @@ import numpy as np
 from cmtb_plugin.corpus.conll import format_conllu, read_trees
 from cmtb_plugin.corpus.lines import display_name
 from cmtb_plugin.corpus.sentence import BLANK, Tree, universal_label
+from cmtb_plugin.corpus.universal import UNIVERSAL_LABELS, UNIVERSAL_TAGS
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike
+
+logger = logging.getLogger(__name__)
 
 PUNCTUATION_TAGS = ("PUNCT", ".")
 """Of Universal Dependencies, and of the universal tag set before it."""
@@ -63,6 +68,9 @@ def scores_of(counts: np.ndarray) -> ParseScores:
 def score_trees(
     gold: Sequence[Tree], predicted: Sequence[Tree], punctuation: bool = False
 ) -> ParseScores:
+    for name, trees in (("gold", gold), ("predicted", predicted)):
+        if not trees:
+            raise CmtbError(f"there is no {name} tree to score.")
     if list(map(_spelling, gold)) != list(map(_spelling, predicted)):
         return _score_other_words(gold, predicted, punctuation)
     counts = [count_correct(*pair, punctuation) for pair in zip(gold, predicted, strict=True)]
@@ -72,10 +80,34 @@ def score_trees(
 def score_files(gold: PathLike, predicted: PathLike, punctuation: bool = False) -> ParseScores:
     trees = read_trees(gold), read_trees(predicted)
     try:
-        return score_trees(*trees, punctuation)
+        scores = score_trees(*trees, punctuation)
     except CmtbError as error:
         names = f"{display_name(gold)} and {display_name(predicted)}"
         raise CmtbError(f"{names} do not hold the same text.\n{error}") from error
+    labels = [Counter(universal_label(x) for tree in side for x in tree.labels) for side in trees]
+    tags = [Counter(tag for tree in side for tag in tree.tags) for side in trees]
+    _report_other_set("labels", labels, UNIVERSAL_LABELS, (gold, predicted))
+    _report_other_set("tags", tags, UNIVERSAL_TAGS, (gold, predicted))
+    return scores
+
+
+def _report_other_set(
+    kind: str, counts: Sequence[Counter[str]], universal: Set[str], paths: Sequence[PathLike]
+) -> None:
+    """Two files may share any set. What only one of them has can never be right."""
+    for own, other in ((0, 1), (1, 0)):
+        strange = [
+            f"{name} ({count:,})"
+            for name, count in counts[own].most_common()
+            if name not in universal and name not in counts[other]
+        ]
+        if strange:
+            logger.warning(
+                "%s has %s that are not Universal Dependencies' and that %s lacks, "
+                "so they count as wrong: %s.",
+                display_name(paths[own]), kind, display_name(paths[other]),
+                ", ".join(strange[:10]) + ", ..." * (len(strange) > 10),
+            )  # fmt: skip
 
 
 def _score_other_words(

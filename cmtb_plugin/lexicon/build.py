@@ -1,7 +1,8 @@
 """A lexicon for a language pair, from parallel text or from the user's own files."""
 
+import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -11,7 +12,7 @@ from cmtb_plugin.alignment.registry import aligner_key
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
 from cmtb_plugin.alignment.words.hmm import Hmm
 from cmtb_plugin.alignment.words.lexical import link_counts
-from cmtb_plugin.corpus.lines import lookup_form
+from cmtb_plugin.corpus.lines import Words, lookup_form
 from cmtb_plugin.corpus.parallel import Languages, SentencePair, pairs_fingerprint
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.corpus.word_tables import read_clusters, read_vectors
@@ -23,7 +24,7 @@ from cmtb_plugin.progress import progress
 from cmtb_plugin.storage.bundle import Bundle
 from cmtb_plugin.storage.cache import cached, file_fingerprint, fingerprint
 
-_METHOD_VERSION = 1
+_METHOD_VERSION = 2
 _WORDS_THAT_SHAPE_CLUSTERS = 30_000
 
 
@@ -89,14 +90,23 @@ def _induce_vectors(
     dimensions: int,
 ) -> dict[str, Vectors]:
     source, target = languages.source, languages.target
-    pairs = [*translated, *bitext]
+    form = functools.cache(lookup_form)
+
+    def forms(words: Words, language: str) -> Words:
+        return tuple(form(word, language) for word in words)
+
+    trees = [replace(tree, words=forms(tree.words, source)) for tree in trees]
+    pairs = [
+        SentencePair(forms(pair.source, source), forms(pair.target, target))
+        for pair in (*translated, *bitext)
+    ]
     if source != target and not any(pair.target for pair in pairs):
         raise CmtbError(
             f"there is no {target} text to build vectors from.\n"
             "Give translations, a translator, parallel text, or vector files."
         )
     with progress(None, "building vectors", "languages", total=len({source, target})) as bar:
-        text = [pair.source for pair in bitext]
+        text = [pair.source for pair in pairs[len(translated) :]]
         # One thread makes the result the same on every machine's count of cores.
         with threadpool_limits(1):
             vectors = {source: source_vectors(trees, text, dimensions)}
@@ -115,7 +125,7 @@ def _read_vectors(files: Mapping[str, str], dimensions: int) -> dict[str, Vector
     words, matrices = {}, {}
     for language, path in files.items():
         listed, matrix = read_vectors(path)
-        rows = _first_rows(listed)
+        rows = _first_rows(listed, language)
         words[language], matrices[language] = list(rows), matrix[list(rows.values())]
     if len({matrix.shape[1] for matrix in matrices.values()}) > 1:
         sizes = ", ".join(f"{files[name]} has {m.shape[1]}" for name, m in matrices.items())
@@ -129,10 +139,10 @@ def _read_vectors(files: Mapping[str, str], dimensions: int) -> dict[str, Vector
     return vectors
 
 
-def _first_rows(words: Sequence[str]) -> dict[str, int]:
+def _first_rows(words: Sequence[str], language: str) -> dict[str, int]:
     rows: dict[str, int] = {}
     for row, word in enumerate(words):
-        rows.setdefault(lookup_form(word), row)
+        rows.setdefault(lookup_form(word, language), row)
     return rows
 
 
@@ -168,7 +178,8 @@ def _with_given_clusters(vectors: Mapping[str, Vectors], settings: LexiconSettin
     )
     for language, own in vectors.items():
         listed = list(given[language].values())
-        cluster_of = {f: ids[listed[row]] for f, row in _first_rows(list(given[language])).items()}
+        rows = _first_rows(list(given[language]), language)
+        cluster_of = {form: ids[listed[row]] for form, row in rows.items()}
         extra = sorted(cluster_of.keys() - set(own.words))
         words = own.words + extra
         matrix = np.concatenate([own.vectors, spelling_features(extra) @ own.spelling])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cmtb_plugin.corpus.lines import lookup_form
 from cmtb_plugin.lexicon.spelling import spelling_features
 from cmtb_plugin.storage.bundle import Bundle, nest, unnest
 
@@ -34,10 +35,18 @@ class Lexicon:
     def dimensions(self) -> int:
         return int(self.centroids.shape[1])
 
-    def look_up(self, forms: Sequence[str], language: str) -> tuple[np.ndarray, np.ndarray]:
-        """Vectors, (forms, dimensions), and clusters. Unlisted forms get theirs by spelling."""
+    def look_up(self, words: Sequence[str], language: str) -> tuple[np.ndarray, np.ndarray]:
+        """Vectors, (words, dimensions), and clusters. Unlisted words get theirs by spelling."""
         table, known = self.tables[language], self._rows[language]
-        rows = np.array([known.get(form, -1) for form in forms], np.int64)
+        forms = [lookup_form(word, language) for word in words]
+        # Older lexicons list a word such as İzmir under its form without a language.
+        rows = np.array(
+            [
+                known[form] if form in known else known.get(lookup_form(word), -1)
+                for word, form in zip(words, forms, strict=True)
+            ],
+            np.int64,
+        )
         vectors, clusters = table.vectors[rows], table.clusters[rows]
         if len(unlisted := np.flatnonzero(rows < 0)):
             guessed = (

@@ -23,15 +23,13 @@ KEPT_AS_IT_IS = {
     "empty node": CLEAN.replace("3\tnot\t", "2.1\tgo" + "\t_" * 8 + "\n3\tnot\t"),
     "comment inside": CLEAN.replace("3\tnot\t", "# unsure\n3\tnot\t"),
     "Unicode line breaks": CLEAN.replace("sent_id = 2", "note = a\u2028b\x85c"),
-    "CoNLL-X": "".join(
-        line.replace("\t_\t_\n", "\t0\tx\n") for line in CLEAN.splitlines(True) if line[0] != "#"
-    ),
 }
 TIDIED = {
     "byte-order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "no final line end": CLEAN.rstrip(),
     "stray blank lines": "\n\n" + CLEAN.replace("\n\n", "\n \n\n\t\n"),
+    "CoNLL-X": CLEAN.replace("\t_\t_\n", "\t0\tx\n"),
     "trailing spaces": CLEAN.replace("_\n", "_ \n"),
 }
 

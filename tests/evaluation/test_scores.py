@@ -5,12 +5,13 @@ import pytest
 from udtools import udeval
 
 from cmtb_plugin.corpus.conll import read_trees, write_conllu
+from cmtb_plugin.corpus.links import Links
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.evaluation.link_scores import score_link_files
+from cmtb_plugin.evaluation.link_scores import score_link_files, score_links
 from cmtb_plugin.evaluation.parse_scores import score_files, score_trees
 from cmtb_plugin.evaluation.results import summarize
 from cmtb_plugin.evaluation.significance import f_score, paired_bootstrap
-from tests.support import DEV, tree_of
+from tests.support import CLEAN, DEV, tree_of
 
 GOLD = tree_of(
     "my cat + sleeps .",
@@ -81,3 +82,32 @@ def test_the_bootstrap_interval_is_near_the_normal_one():
     error = 1.96 * gains.std() / 10
     expected = gains.mean(), gains.mean() - error, gains.mean() + error
     assert paired_bootstrap(*sides, "LAS") == pytest.approx(expected, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        lambda: score_trees([], []),
+        lambda: score_trees([GOLD], []),
+        lambda: score_trees([], [GOLD]),
+        lambda: score_links([], []),
+        lambda: score_links([Links(frozenset(), frozenset())], []),
+    ],
+)
+def test_scoring_nothing_is_a_mistake_of_the_user(score):
+    with pytest.raises(CmtbError):
+        score()
+
+
+@pytest.mark.parametrize(("usual", "other"), [("root", "ROOT"), ("obj", "dobj"), ("DET", "det")])
+def test_a_label_or_tag_of_another_set_is_named_with_its_file(usual, other, write, caplog):
+    clean, odd = write("clean", CLEAN), write("odd", CLEAN.replace(usual, other))
+    score_files(odd, odd)
+    score_files(clean, write("subtyped", CLEAN.replace("nsubj", "csubj:own")))
+    assert not caplog.messages
+    score_files(clean, odd)
+    score_files(odd, clean)
+    assert [text.startswith(str(odd)) and f": {other} (" in text for text in caplog.messages] == [
+        True,
+        True,
+    ]
