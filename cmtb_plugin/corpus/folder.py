@@ -1,15 +1,22 @@
-"""The layout of a data folder."""
+"""The layout of a data folder.
+
+What a language XX shares with a source language YY lies in XX/YY/. It may also lie in XX/ itself,
+for one source language.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from cmtb_plugin.corpus.parallel import BitextFiles
+from cmtb_plugin.catalogue.languages import is_language, same_language, ud_code
 from cmtb_plugin.errors import CmtbError
 
 STARTER = Path(__file__).parent.parent / "starter"
 SAMPLE = (STARTER / "sample").resolve()
 LIBRARY = (STARTER / "experiments" / "cmtb.libsonnet").resolve()
 SAMPLE_MARKER = ".cmtb-sample"
+
+# Common endings of file names that ISO 639 has also given to a language.
+_NOT_CODES = {"bak", "csv", "doc", "ids", "log", "old", "tmp", "tmx", "tok", "tsv", "txt", "zip"}
 
 
 @dataclass(frozen=True)
@@ -24,34 +31,73 @@ class DataFolder:
     def is_sample(self) -> bool:
         return (self.root / SAMPLE_MARKER).exists()
 
+    @property
+    def home(self) -> Path:
+        return language_folder(self.root, self.language)
+
+    @property
+    def pair_home(self) -> Path:
+        return language_folder(self.home, self.source_language)
+
     def find(self, name: str) -> Path | None:
-        found = [path for path in (self.root / name, self.root / f"{name}.gz") if path.exists()]
-        if len(found) > 1:
-            raise CmtbError(f"both {found[0]} and {found[1]} exist.\nRemove one of them.")
-        return found[0] if found else None
+        """A file such as de/test.conllu, whichever of the language's codes its folder has."""
+        language, _, rest = name.partition("/")
+        return find_file(language_folder(self.root, language) / rest)
+
+    def own(self, name: str) -> Path | None:
+        return find_file(self.home / name)
 
     def treebank(self) -> Path:
         """The source trees that have translations."""
-        own, general = f"{self.language}/source.conllu", f"{self.source_language}/train.conllu"
-        found = self.find(own) or self.find(general)
+        general = f"{self.source_language}/train.conllu"
+        found = self._of_pair("source.conllu") or self.find(general)
         if found is None:
             raise self.missing(general, "Fetch or add a treebank with `cmtb data`.")
         return found
 
     def translations(self) -> Path | None:
-        return self.find(f"{self.language}/translations.txt")
+        return self._of_pair("translations.txt")
 
-    def bitext(self) -> list[BitextFiles]:
-        names = [f"{self.language}/bitext.{side}" for side in (self.source_language, self.language)]
-        source, target = map(self.find, names)
-        if source and target:
-            return [(source, target)]
-        if source or target:
-            raise self.missing(names[bool(source)], f"{source or target} needs its other side.")
-        return []
+    def bitext(self) -> list[tuple[Path, Path]]:
+        """Parallel text, with the source's side first."""
+        source, target = ud_code(self.source_language), ud_code(self.language)
+        texts = []
+        for place in (self.home, self.pair_home) if source != target else ():
+            sides = coded_files(place).get("bitext", {})
+            if source in sides and target in sides:
+                texts.append((sides[source], sides[target]))
+            elif source in sides or list(sides) == [target]:
+                lacking = self.language if source in sides else self.source_language
+                raise CmtbError(
+                    f"{place / 'bitext'}.{lacking} is missing.\n"
+                    f"{sides.get(source) or sides[target]} needs its other side."
+                )
+        return texts
+
+    def source_languages(self) -> list[str]:
+        """The languages that this one may share parallel text or translations with."""
+        found = [self.home_source(), *coded_files(self.home).get("bitext", {})]
+        found += language_folders(self.home)
+        return [code for code in dict.fromkeys(found) if not same_language(code, self.language)]
+
+    def home_source(self) -> str:
+        """The language of XX/source.conllu, and the one that XX/translations.txt is made from.
+
+        Their names do not say. It is English, unless the folder shows exactly one other source
+        language and nothing of English.
+        """
+        target = ud_code(self.language)
+        with_trees = {
+            code
+            for code, place in language_folders(self.root).items()
+            if code != target and find_file(place / "train.conllu")
+        }
+        with_text = set(coded_files(self.home).get("bitext", {})) - {target}
+        shown = with_trees | with_text
+        return shown.pop() if len(shown) == 1 else "en"
 
     def check_sample_language(self) -> None:
-        if not (self.root / self.language).is_dir():
+        if not self.home.is_dir():
             raise CmtbError(
                 f"the embedded sample has English and Swedish only, not {self.language!r}.\n"
                 "Set CMTB_DATA to your data folder."
@@ -59,3 +105,55 @@ class DataFolder:
 
     def missing(self, name: str, cure: str) -> CmtbError:
         return CmtbError(f"{self.root / name} is missing.\n{cure}")
+
+    def _of_pair(self, name: str) -> Path | None:
+        if same_language(self.source_language, self.language):
+            return None
+        found = find_file(self.pair_home / name)
+        if found is None and same_language(self.source_language, self.home_source()):
+            return self.own(name)
+        return found
+
+
+def find_file(path: Path) -> Path | None:
+    """The file itself or its compressed form."""
+    found = [form for form in (path, path.with_name(f"{path.name}.gz")) if form.exists()]
+    if len(found) > 1:
+        raise _both(*found)
+    return found[0] if found else None
+
+
+def language_folder(parent: Path, language: str) -> Path:
+    """The folder of a language under any of its codes, or the place for a new one."""
+    found = [path for path in _children(parent) if same_language(path.name, language)]
+    if len(found) > 1:
+        raise CmtbError(f"{found[0]} and {found[1]} are one language.\nJoin the two folders.")
+    return found[0] if found else parent / language
+
+
+def language_folders(parent: Path) -> dict[str, Path]:
+    return {
+        ud_code(path.name): path
+        for path in _children(parent)
+        if path.is_dir() and is_language(path.name)
+    }
+
+
+def coded_files(folder: Path) -> dict[str, dict[str, Path]]:
+    """The files named NAME.CODE, by name and then by language."""
+    files: dict[str, dict[str, Path]] = {}
+    for path in _children(folder):
+        name, _, code = path.name.removesuffix(".gz").rpartition(".")
+        if name and is_language(code) and code not in _NOT_CODES:
+            other = files.setdefault(name, {}).setdefault(ud_code(code), path)
+            if other != path:
+                raise _both(other, path)
+    return files
+
+
+def _children(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if not path.name.startswith("."))
+
+
+def _both(first: Path, second: Path) -> CmtbError:
+    return CmtbError(f"both {first} and {second} exist.\nRemove one of them.")
