@@ -1,9 +1,11 @@
 """Tokens that Universal Dependencies splits into several words."""
 
+import functools
 import re
 from collections.abc import Mapping, Sequence
 
-from cmtb_plugin.corpus.lines import Words, lookup_form
+from cmtb_plugin.corpus.lines import Words
+from cmtb_plugin.segmentation.tokens import cased_like, fold
 
 
 def _fused(stems: Mapping[str, str], endings: Mapping[str, str]) -> dict[str, Words]:
@@ -35,6 +37,10 @@ _PORTUGUESE_PRONOUNS = _same(
 _FRENCH_RELATIVES = {"quels": "lesquels", "quelles": "lesquelles"}
 
 _CONTRACTIONS: dict[str, dict[str, Words]] = {
+    "ca": {
+        **_fused({"d": "de", "p": "per"}, _same("el els")),
+        **_fused({"a": "a"}, {"l": "el", "ls": "els"}),
+    },
     "de": {
         **_fused({"a": "an", "i": "in", "vo": "von", "zu": "zu", "bei": "bei"}, {"m": "dem"}),
         **_fused(_same("an auf durch für in über um"), {"s": "das"}),
@@ -58,14 +64,32 @@ _CONTRACTIONS: dict[str, dict[str, Words]] = {
     },
 }
 
-# A verb and its attached pronoun, where the spelling leaves little doubt.
+# A verb and its attached pronoun. Nouns end alike (cuadernos, diversi), most often after -er, but
+# few verbs end in -er, so those are listed by their endings. After -ar and -ir the nouns are few.
+_SPANISH_ER = (
+    r"\w*(?:[cg]|pon|ten|[lo]v|[ct]ra|ca|[elsv]e|[eo]nd|ced|[eo]rd|met|[aer]b|romp|rr|al|ol|tej)er"
+    "|(?:com|pod|quer|tem|cos|atrev|prev|v|s)er"
+)
+_ITALIAN_ER = (
+    r"\w*(?:[cg]|[aeinoru]d|tt|ten|man|[aei]v|mp|sap|ess|[ao]l|gli|rr|prim|sum|cut|pot|muov|solv)er"
+    "|dover|tacer|temer"
+)
 _ENCLITICS = {
-    "es": re.compile(r"(\w{2,}(?:[aei]r|[áé]ndo)|ir|dar|ver)(se|me|nos|l[aeo]s?)"),
+    "es": re.compile(
+        rf"(?!(?:charl|parl|mirl|birl|esquirl|carl)[aeo]s?$|\w*(?:firme|alarme|desarme|gendarme)$)"
+        rf"(\w{{2,}}(?:[aií]r|[áé]ndo)|{_SPANISH_ER}|ir|dar)(se|me|nos|l[aeo]s?)"
+    ),
     "it": re.compile(
-        r"(\w{2,}[aei]r|far|dar|dir)(si|mi|ci|gli|l[aeio])|(\w{2,}[ae]ndo)(si|l[aeio])"
+        r"(?!(?:(?:ri|s)?parl|ciarl|carl)[aeio]$|(?:s?c|sp|\w+[mp]p)arsi$|(?:all|risp|gend)armi$"
+        r"|squarci$|\w*(?:[nlt]erne|derne|verne)$|(?:d?i|av|uni|con|per|tra|attra|sov|contro)versi$)"
+        rf"(?:(\w{{2,}}[ai]r|{_ITALIAN_ER}|\w*por|far|dar|dir)(si|mi|ci|ne|gli|l[aeio])"
+        r"|(\w{2,}[ae]ndo)(si|l[aeio]))"
     ),
     "pt": re.compile(r"(\w+)-(se|me|te|nos|lhes?|l?[oa]s?)"),
 }
+
+# Armenian writes these marks on a word's stressed vowel, and UD makes them words of their own.
+_ARMENIAN_MARK = re.compile("(?<=[ա-ևԱ-Ֆ])[՛՜՞]")
 
 # French "des" after these is the indefinite article, which is one word.
 _BEFORE_FRENCH_ARTICLE = frozenset(
@@ -73,27 +97,42 @@ _BEFORE_FRENCH_ARTICLE = frozenset(
     "a ont est sont été était étaient avait avaient ai avons avez fait pas aussi".split()
 )
 _FRENCH_INFINITIVE = re.compile(r"\w{3,}(?<![iè])er|\w{2,}ir|faire|être|prendre|mettre")
+_PORTUGUESE_PLURAL = re.compile(
+    r"(?!\w{2,}[aeio]mos$|f[ae]z$|traz$|diz$|quis$|pôs$)\w+s|\w*(?:últ|próx|mín|máx|extr)[ie]mos"
+    r"|quatro|cinco|sete|oito|nove|dez|\w+(?:ze|nta)|vinte|cem|mil|que"
+)
 
 
 def split_contractions(tokens: Sequence[str], language: str) -> list[Words]:
-    """The words of each token."""
-    table = _CONTRACTIONS.get(language)
-    if table is None:
-        return [(token,) for token in tokens]
+    """The words of each token of a sentence."""
+    words = [_words_of(token, language) for token in tokens]
+    if language in ("fr", "pt"):
+        forms = ["", *map(fold, tokens), ""]
+        for index, token in enumerate(tokens):
+            if len(words[index]) > 1 and (
+                _is_french_article(forms[index + 1], forms[index])
+                or _is_portuguese_pronoun(forms[index + 1], "".join(tokens[index + 1 : index + 2]))
+            ):
+                words[index] = (token,)
+    return words
+
+
+@functools.lru_cache(maxsize=100_000)
+def _words_of(token: str, language: str) -> Words:
+    form = fold(token)
+    if words := _CONTRACTIONS.get(language, {}).get(form):
+        return cased_like(token, words)
     enclitic = _ENCLITICS.get(language)
-    result: list[Words] = []
-    previous = ""
-    for token in tokens:
-        form = lookup_form(token)
-        words: Words = (token,)
-        if form in table and not (language == "fr" and _is_french_article(form, previous)):
-            first, second = table[form]
-            words = (first.capitalize() if token[0].isupper() else first, second)
-        elif enclitic and token.islower() and (match := enclitic.fullmatch(form)):
-            words = tuple(part for part in match.groups() if part)
-        result.append(words)
-        previous = form
-    return result
+    if enclitic and token.islower() and len(form) < 30 and (match := enclitic.fullmatch(form)):
+        return tuple(part for part in match.groups() if part)
+    if marks := _ARMENIAN_MARK.findall(token):
+        return (_ARMENIAN_MARK.sub("", token), *marks)
+    return (token,)
+
+
+def _is_portuguese_pronoun(form: str, following: str) -> bool:
+    """The token "nos" is "em os" before a plural, a number or a name, and "us" before a verb."""
+    return form == "nos" and following.islower() and not _PORTUGUESE_PLURAL.fullmatch(following)
 
 
 def _is_french_article(form: str, previous: str) -> bool:

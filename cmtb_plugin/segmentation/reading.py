@@ -16,11 +16,14 @@ from cmtb_plugin.corpus.parallel import (
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.segmentation.raw_text import read_raw_text
+from cmtb_plugin.segmentation.segmenter import Segmenter
 from cmtb_plugin.segmentation.tokenizer import tokenize_lines
 from cmtb_plugin.storage.atomic import PathLike
 
 
-def read_sentences(path: PathLike, language: str, layout: str = "paragraphs") -> Iterator[Sentence]:
+def read_sentences(
+    path: PathLike, language: str | Segmenter, layout: str = "paragraphs"
+) -> Iterator[Sentence]:
     """Sentences to parse, from CoNLL-U or from plain text in one of `raw_text.LAYOUTS`."""
     found, lines = open_input(path)
     if found == "conllu":
@@ -28,24 +31,31 @@ def read_sentences(path: PathLike, language: str, layout: str = "paragraphs") ->
     return read_raw_text(lines, path, language, layout)
 
 
-def read_pairs(files: BitextFiles, languages: Languages) -> list[SentencePair]:
-    """One pair for each line or tree, empty ones too. Either side may hold trees."""
+def read_pairs(
+    files: BitextFiles, languages: Languages, segmenter: Segmenter | None = None
+) -> list[SentencePair]:
+    """One pair for each line or tree, empty ones too. Either side may hold trees.
+
+    The `segmenter` splits the target side, in place of its language's default.
+    """
     sources, targets = read_sides(files)
     return [
         SentencePair(source, target, source_tree, target_tree)
         for (source, source_tree), (target, target_tree) in zip(
             _words_and_trees(sources, languages.source, languages.tokenized),
-            _words_and_trees(targets, languages.target, languages.tokenized),
+            _words_and_trees(targets, segmenter or languages.target, languages.tokenized),
             strict=True,
         )
     ]
 
 
-def read_bitext(texts: Iterable[BitextFiles], languages: Languages) -> list[SentencePair]:
+def read_bitext(
+    texts: Iterable[BitextFiles], languages: Languages, segmenter: Segmenter | None = None
+) -> list[SentencePair]:
     """Extra parallel text. Lines with an empty side are skipped and reported."""
     kept: list[SentencePair] = []
     for files in texts:
-        pairs = read_pairs(files, languages)
+        pairs = read_pairs(files, languages, segmenter)
         if not pairs:
             raise CmtbError(f"{display_name(files[0])} holds no line of parallel text.")
         report_empty(pairs, files, "skipped")
@@ -54,7 +64,7 @@ def read_bitext(texts: Iterable[BitextFiles], languages: Languages) -> list[Sent
 
 
 def _words_and_trees(
-    side: Sequence[str | Syntax], language: str, tokenized: bool
+    side: Sequence[str | Syntax], language: str | Segmenter, tokenized: bool
 ) -> list[tuple[Words, Syntax | None]]:
     lines = [item for item in side if isinstance(item, str)]
     if lines:

@@ -10,7 +10,8 @@ from spacy.parts_of_speech import IDS as SPACY_TAGS
 from spacy.tokens import Doc
 
 from cmtb_plugin.corpus.sentence import Sentence
-from cmtb_plugin.segmentation.tokenizer import sentence_starts
+from cmtb_plugin.segmentation.tokenizer import tokenizer_for
+from cmtb_plugin.segmentation.tokens import Pieces
 
 
 @Language.factory(
@@ -65,7 +66,8 @@ def _sentences(doc: Doc) -> list[list[int]]:
     else:
         words = [token for token in doc if not token.is_space]
         spaced = [bool(t.whitespace_) or t.i + 1 == len(doc) or t.nbor().is_space for t in words]
-        starts = sentence_starts([token.text for token in words], spaced)
+        pieces = Pieces("", [token.text for token in words], [" " * space for space in spaced])
+        starts = tokenizer_for("xx").starts(pieces)
         ends = [*starts[1:], len(words)]
         spans = [[t.i for t in words[start:end]] for start, end in zip(starts, ends, strict=True)]
     return [indices for indices in spans if indices]

@@ -8,7 +8,7 @@ from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.conll import format_conllu
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.segmentation.raw_text import read_raw_text
-from cmtb_plugin.segmentation.tokenizer import Tokenizer, tokenizer_for
+from cmtb_plugin.segmentation.tokenizer import tokenizer_for
 
 
 def sentences(text, language="sv", layout="paragraphs"):
@@ -60,11 +60,6 @@ def test_decomposed_accents_give_the_same_words():
 def test_no_character_is_lost(text):
     words = [word for sentence in sentences(text) for word in sentence.words]
     assert "".join("".join(words).split()) == "".join(text.split())
-
-
-def test_a_language_that_spacy_lacks_falls_back_with_a_notice(caplog):
-    assert Tokenizer("kpv").words("Бур лун!") == ("Бур", "лун", "!")
-    assert "multilingual" in caplog.text
 
 
 def test_a_misspelt_language_gets_choices():

@@ -1,0 +1,75 @@
+"""Where sentences end, in any script."""
+
+import unicodedata
+
+import icu
+import regex
+
+from cmtb_plugin.segmentation.conventions import Conventions
+from cmtb_plugin.segmentation.marks import abbreviates
+from cmtb_plugin.segmentation.tokens import Pieces, is_space, starts_small
+
+# Unicode's list lacks the stops of Khmer and Tibetan, and has the Burmese comma.
+_STOPS = frozenset(icu.UnicodeSet("[[:Sentence_Terminal:][…។៕།༎]-[၊]]"))
+# Marks that are stops after the letters of one script only.
+_STOPS_OF_SCRIPT = {
+    ";": regex.compile(r"\p{Greek}"),
+    ":": regex.compile(r"\p{Armenian}"),
+    "::": regex.compile(r"\p{Ethiopic}"),
+    "፡፡": regex.compile(r"."),
+}
+_QUOTES = frozenset("\"'“”‘’«»‹›")
+_MAX_OPENING_MARKS = 4
+
+
+def sentence_starts(pieces: Pieces, rules: Conventions, capitals: bool) -> list[int]:
+    """A sentence ends at a stop, with the marks that cling to it.
+
+    In a text that uses `capitals`, a small letter after the stop mostly shows that it goes on.
+    """
+    _, texts, gaps = pieces
+    starts, end = [0], 0
+    for index, text in enumerate(texts):
+        if (text[0] not in _STOPS and text not in _STOPS_OF_SCRIPT) or index < end:
+            continue
+        if not _is_stop(texts, index) or (
+            text == "." and abbreviates(pieces, index, rules, capitals)
+        ):
+            continue
+        end = index + 1
+        while end < len(texts) and _clings(pieces, end):
+            end += 1
+        if end == len(texts) or texts[end] in ",;:،、，" or index == starts[-1]:
+            continue
+        first = next((t for t in texts[end : end + _MAX_OPENING_MARKS] if t[0].isalnum()), "-")
+        # Scripts with stops of their own, such as Chinese, put no space after them.
+        if not is_space(gaps[end - 1]) and texts[end - 1][0] in ".!?;:…\"'" and not first.istitle():
+            continue
+        is_pause = text[0] == "…" or text.startswith("..")
+        is_plain = text == "." and end == index + 1 and texts[index - 1][0].isalpha()
+        if starts_small(first) and (is_pause or (capitals and not is_plain)):
+            continue
+        starts.append(end)
+    return starts
+
+
+def _is_stop(texts: list[str], index: int) -> bool:
+    script = _STOPS_OF_SCRIPT.get(texts[index])
+    return script is None or any(map(script.match, texts[max(index - 2, 0) : index]))
+
+
+def _clings(pieces: Pieces, index: int) -> bool:
+    """Whether the piece still belongs to the sentence whose stop it follows."""
+    text = pieces.texts[index]
+    kind = unicodedata.category(text[0])
+    if kind in ("Pe", "So") or text.startswith((":)", ":-", ";)", ";-", ":(")):
+        return True
+    touches_last = not is_space(pieces.gaps[index - 1])
+    touches_next = not pieces.gaps[index] and index + 1 < len(pieces.texts)
+    if text[0] in _STOPS:
+        return touches_last or not touches_next
+    if text[0] not in _QUOTES:
+        return False
+    if touches_last:
+        return not (touches_next and text in "“‘" and pieces.texts[index + 1][0].isalnum())
+    return not touches_next and kind != "Pi"

@@ -1,0 +1,84 @@
+"""The values that the steps of segmentation hand to each other."""
+
+import itertools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cmtb_plugin.corpus.lines import Words
+
+APOSTROPHES = "'’‘"
+HYPHENS = "-‐‑"
+
+
+class Token(NamedTuple):
+    """A stretch of the text, and the words that Universal Dependencies (UD) sees in it."""
+
+    text: str
+    words: Words
+    after: str = " "
+    """The spaces and invisible characters between this token and the next."""
+    before: str = ""
+    """Those that open the text. Only its first token has any."""
+
+    @property
+    def space_after(self) -> bool:
+        return is_space(self.after)
+
+
+class Pieces(NamedTuple):
+    """A text in pieces: `before`, and then each of `texts` followed by its gap."""
+
+    before: str
+    texts: list[str]
+    gaps: list[str]
+
+    def spans(self) -> list[tuple[int, int]]:
+        lengths = map(len, itertools.chain.from_iterable(zip(self.texts, self.gaps, strict=True)))
+        offsets = list(itertools.accumulate(lengths, initial=len(self.before)))
+        return list(zip(offsets[:-1:2], offsets[1::2], strict=True))
+
+    @classmethod
+    def at(cls, spans: list[tuple[int, int]], text: str) -> "Pieces":
+        starts = [start for start, _ in spans] + [len(text)]
+        gaps = [text[end:start] for (_, end), start in zip(spans, starts[1:], strict=True)]
+        return cls(text[: starts[0]], [text[start:end] for start, end in spans], gaps)
+
+    def joined(self, indices: Iterable[int]) -> "Pieces":
+        """With each of these pieces joined to the one after it."""
+        open_ended = set(indices)
+        if not open_ended:
+            return self
+        texts, gaps, held = [], [], []
+        for index, (text, gap) in enumerate(zip(self.texts, self.gaps, strict=True)):
+            if index in open_ended:
+                held += [text, gap]
+            else:
+                texts.append("".join(held) + text if held else text)
+                gaps.append(gap)
+                held.clear()
+        return Pieces(self.before, texts, gaps)
+
+
+def is_space(gap: str) -> bool:
+    """Whether a gap parts words, as a direction mark alone does not."""
+    return gap == " " or any(character.isspace() or character == "\u200b" for character in gap)
+
+
+def fold(text: str) -> str:
+    """The spelling under which rules know a token: lower case, with plain apostrophes."""
+    return text.lower().replace("’", "'").replace("‘", "'")
+
+
+def cased_like(token: str, words: Words) -> Words:
+    """Words in the token's own letters where they spell it, or else with its first capital."""
+    if "".join(words) == fold(token) and len(fold(token)) == len(token):
+        ends = list(itertools.accumulate(map(len, words)))
+        return tuple(token[start:end] for start, end in zip([0, *ends], ends, strict=False))
+    if token[0].isupper():
+        return (words[0][0].title() + words[0][1:], *words[1:])
+    return words
+
+
+def starts_small(text: str) -> bool:
+    """Georgian letters count as lower case, but have no capital to start a sentence with."""
+    return text[0].islower() and text[0].title() != text[0]

@@ -1,0 +1,62 @@
+"""Scripts that put no spaces between words, cut by the word lists of ICU."""
+
+import functools
+import itertools
+import threading
+
+import icu
+import regex
+
+from cmtb_plugin.corpus.lines import Words
+
+UNSPACED = (
+    r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+    r"ーｰﾞﾟ〆]&&[\p{L}\p{M}\p{Nl}]]"
+)
+# Tibetan ends each syllable with a dot, the tsheg, which UD leaves on the word.
+UNSPACED_RUN = rf"{UNSPACED}[{UNSPACED}\p{{M}}\u200c\u200d་༌]*"
+
+_RUNS = regex.compile(UNSPACED_RUN, regex.V1)
+_SPACE_BETWEEN_RUNS = regex.compile(
+    rf"[{UNSPACED}་](?:\s+\p{{P}}|\s)*[\s\u200b](?={UNSPACED})", regex.V1
+)
+_SYLLABLE = regex.compile("[^་༌]+[་༌]*")
+# Thai and Lao write "say it twice" with a sign, which UD makes a word.
+_REPETITION = regex.compile("([ๆໆ])")
+# An iterator holds the text that it works on, so threads take turns.
+_lock = threading.Lock()
+
+
+def needs_word_list(text: str) -> bool:
+    """Whether the text has such a script, and does not already have spaces between its words.
+
+    Thai and Burmese put spaces between phrases. Those are told from spaces between words by
+    their number: the word list finds more word ends within the phrases than there are spaces.
+    """
+    if text.isascii() or not (runs := _RUNS.findall(text)):
+        return False
+    spaces = len(_SPACE_BETWEEN_RUNS.findall(text))
+    found = itertools.accumulate(len(listed_words(run)) - 1 for run in runs)
+    return spaces < 2 or any(count > spaces for count in found)
+
+
+@functools.lru_cache(maxsize=4096)
+def listed_words(run: str) -> Words:
+    """The words of a run of letters. ICU has no list for Tibetan, which is cut into syllables."""
+    if "་" in run:
+        return tuple(_SYLLABLE.findall(run))
+    if len(parts := _REPETITION.split(run)) > 1 and len(run) > 1:
+        return tuple(word for part in parts if part for word in listed_words(part))
+    units = icu.UnicodeString(run)  # ICU's offsets count the units of UTF-16.
+    with _lock:
+        breaks = _word_breaks()
+        breaks.setText(units)
+        offsets = [0, *breaks]
+    if len(units) == len(run):
+        return tuple([run[start:end] for start, end in itertools.pairwise(offsets)])
+    return tuple(str(units[start:end]) for start, end in itertools.pairwise(offsets))
+
+
+@functools.cache
+def _word_breaks() -> icu.BreakIterator:
+    return icu.BreakIterator.createWordInstance(icu.Locale.getRoot())
