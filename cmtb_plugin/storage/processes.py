@@ -15,12 +15,15 @@ def end_with_parent(parent: int | None = None) -> None:
     id, since the parent may die before the child gets here.
     """
     started_by = multiprocessing.parent_process()
-    expected = parent or (started_by.pid if started_by else os.getppid())
+    expected = parent or os.getppid()
 
     def watch() -> None:
-        # An orphan is handed to another parent.
-        while os.getppid() == expected:
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        if started_by:
+            started_by.join()
+        else:
+            # An orphan is handed to another parent.
+            while os.getppid() == expected:
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
         os._exit(1)
 
     threading.Thread(target=watch, name="end-with-parent", daemon=True).start()
