@@ -2,6 +2,7 @@
 
 import json
 
+from cmtb_plugin.cli.devices import add_device
 from cmtb_plugin.cli.options import (
     Commands,
     Options,
@@ -45,6 +46,7 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--save", metavar="FILE", help="keep the trained aligner")
     parser.add_argument("--load", metavar="FILE", help="apply a saved aligner, without training")
+    add_device(parser)
     add_output(parser)
 
     parser = add_command(commands, "score-links", score_links)

@@ -1,11 +1,21 @@
 """The option `--device`, for every command that may load a neural model."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+
+from cmtb_plugin.pretrained.devices import on_device
 
 
 def add_device(parser: ArgumentParser) -> None:
-    """Adds `--device`, whose value is for `pretrained.devices.on_device`."""
+    """Adds `--device`, and runs the parser's command on that device."""
+    command = parser.get_default("run")
+
+    def run_on_device(options: Namespace) -> None:
+        with on_device(options.device):
+            command(options)
+
+    parser.set_defaults(run=run_on_device)
     parser.add_argument(
         "--device",
-        help="where neural models run: cpu, cuda or cuda:N (default: the first GPU, if any)",
+        metavar="NAME",
+        help="where neural models run: cpu, cuda or cuda:N; default: the first GPU, if any",
     )

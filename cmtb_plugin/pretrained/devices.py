@@ -53,5 +53,5 @@ def _checked(name: str) -> str:
 
 
 def _count_gpus() -> int:
-    cuda = import_optional("torch", "Install cmtb again, with its dependencies.").cuda
+    cuda = import_optional("torch", "Run `cmtb setup`.").cuda
     return int(cuda.device_count()) if cuda.is_available() else 0

@@ -1,34 +1,45 @@
 """Hugging Face models, by name or folder."""
 
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from cmtb_plugin.errors import CmtbError, import_optional
+from cmtb_plugin.pretrained.devices import chosen_device
 from cmtb_plugin.storage.cache import file_fingerprint
 
+# Earlier releases of transformers cannot follow the Hub's relative redirects.
+_FIRST_THAT_DOWNLOADS = (4, 22)
 _FIRST_WITH_SAFETENSORS = (4, 23)
+_SMALL_FILES = ["*.json", "*.model", "*.spm", "*.txt", "*.codes"]
 _MAX_WINDOW = 512
 
 
 def load_pretrained(loader: str, name: str, **options: Any) -> Any:
-    """`transformers.<loader>.from_pretrained`. A model goes to the GPU if there is one."""
+    """`transformers.<loader>.from_pretrained`. A model goes to the `chosen_device`."""
     transformers = import_optional("transformers", "Run `cmtb setup`.")
-    torch = import_optional("torch", "Install cmtb again, with its dependencies.")
     # Loading only an encoder's first layers is meant, and no cause for a page of warnings.
     transformers.logging.set_verbosity_error()
+    has_weights = not loader.endswith(("Config", "Tokenizer"))
+    place = name
     try:
-        loaded = getattr(transformers, loader).from_pretrained(name, **options)
-    except (OSError, ValueError, KeyError, RuntimeError) as error:
-        cure = "Give the name of a Hugging Face model, or a folder that holds one."
-        if tuple(map(int, transformers.__version__.split(".")[:2])) < _FIRST_WITH_SAFETENSORS:
-            cure += (
-                f"\ntransformers {transformers.__version__}, which AllenNLP brings on Python 3.10, "
-                "cannot load models that come as safetensors only; use Python 3.11 for those."
-            )
-        cause = str(error).strip().partition("\n")[0]
-        raise CmtbError(f"cannot load the model {name!r}: {cause}\n{cure}") from error
-    if isinstance(loaded, torch.nn.Module):
-        loaded.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+        if _release(transformers) < _FIRST_THAT_DOWNLOADS and not Path(name).is_dir():
+            place = _download(name, has_weights, transformers.utils.is_offline_mode())
+        loaded = getattr(transformers, loader).from_pretrained(place, **options)
+    except MemoryError:
+        raise
+    except Exception as error:  # The readers of tokenizers and safetensors raise nothing narrower.
+        explanation = _too_new(transformers, place) or _cause_and_cure(transformers, error)
+        raise CmtbError(f"cannot load the model {name!r}: {explanation}") from error
+    if has_weights:
+        device = chosen_device()
+        try:
+            loaded.eval().to(device)
+        except RuntimeError as error:
+            raise CmtbError(
+                f"cannot put the model {name!r} on {device}: {_first_line(error)}\n"
+                "Choose another device, such as cpu."
+            ) from error
     return loaded
 
 
@@ -42,3 +53,49 @@ def window_of(config: Any) -> int:
 def model_fingerprint(name: str) -> str:
     """What a cache key holds of a model: a folder's content, or else the name."""
     return file_fingerprint(name) if Path(name).is_dir() else name
+
+
+def _download(name: str, with_weights: bool, offline: bool) -> str:
+    hub = import_optional("huggingface_hub", "Run `cmtb setup`.")
+    return hub.snapshot_download(
+        name,
+        allow_patterns=_SMALL_FILES + (["pytorch_model*.bin"] if with_weights else []),
+        ignore_patterns=["*/*"],
+        local_files_only=offline,
+    )
+
+
+def _too_new(transformers: ModuleType, place: str) -> str | None:
+    try:
+        config, _ = transformers.PretrainedConfig.get_config_dict(place, local_files_only=True)
+    except (OSError, ValueError):
+        return None
+    kind = config.get("model_type")
+    if kind is None or kind in transformers.CONFIG_MAPPING:
+        return None
+    return (
+        f"its type, {kind}, is unknown to transformers {transformers.__version__}.\n"
+        "AllenNLP needs that release, so do not upgrade it. Choose a model of an older type, "
+        "such as XLM-R or mBERT."
+    )
+
+
+def _cause_and_cure(transformers: ModuleType, error: Exception) -> str:
+    lines = [
+        _first_line(error),
+        "Give the name of a Hugging Face model, or a folder that holds one.",
+    ]
+    if _release(transformers) < _FIRST_WITH_SAFETENSORS and "pytorch_model.bin" in str(error):
+        lines.append(
+            f"transformers {transformers.__version__}, which AllenNLP brings on Python 3.10, "
+            "cannot load models that come as safetensors only; use Python 3.11 for those."
+        )
+    return "\n".join(lines)
+
+
+def _release(transformers: ModuleType) -> tuple[int, ...]:
+    return tuple(map(int, transformers.__version__.split(".")[:2]))
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
