@@ -10,7 +10,7 @@ from cmtb_plugin.progress import progress
 from cmtb_plugin.storage.bundle import Bundle
 from cmtb_plugin.storage.cache import cached
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 
 
 @dataclass(kw_only=True)

@@ -1,12 +1,16 @@
 """Two ways to run a sequence-to-sequence model."""
 
+import logging
 import tempfile
 from collections.abc import Callable
 from typing import Any, Protocol
 
 from cmtb_plugin.compiled import thread_count
 from cmtb_plugin.errors import import_optional
+from cmtb_plugin.pretrained.devices import chosen_device, gpu_number, on_device
 from cmtb_plugin.pretrained.loading import load_pretrained
+
+logger = logging.getLogger(__name__)
 
 Pieces = list[list[int]]
 
@@ -50,13 +54,12 @@ class CTranslate2Engine:
         class Converter(ctranslate2.converters.TransformersConverter):  # type: ignore[name-defined]
             # CTranslate2's own call passes arguments that AllenNLP's transformers does not know.
             def load_model(self, model_class: type, name: str, **options: Any) -> Any:
-                return load_pretrained(model_class.__name__, name).cpu()
+                with on_device("cpu"):
+                    return load_pretrained(model_class.__name__, name)
 
         with tempfile.TemporaryDirectory() as folder:
             Converter(name).convert(folder, quantization="int8", force=True)
-            self._translator = ctranslate2.Translator(
-                folder, device="auto", inter_threads=thread_count(), intra_threads=1
-            )
+            self._translator = _start_ctranslate2(ctranslate2, folder)
 
     def generate(
         self, tokenizer: Any, inputs: Pieces, first_piece: int | None, beam: int
@@ -77,6 +80,25 @@ ENGINES: dict[str, Callable[[str], Engine]] = {
     "ctranslate2": CTranslate2Engine,
     "torch": TorchEngine,
 }
+
+
+def _start_ctranslate2(ctranslate2: Any, folder: str) -> Any:
+    """CTranslate2 needs the system's own cuBLAS 12, so a GPU that PyTorch can use may fail it."""
+    device = chosen_device()
+    if device != "cpu":
+        try:
+            translator = ctranslate2.Translator(folder, "cuda", device_index=gpu_number(device))
+            # cuBLAS is loaded by the first product of matrices, and no earlier.
+            translator.translate_batch([["</s>"]], max_decoding_length=1)
+            return translator
+        except (RuntimeError, ValueError) as error:
+            logger.warning(
+                "Translating on the CPU, since CTranslate2 cannot use %s: %s\n"
+                "To use the GPU, set the translator's engine to torch.",
+                device,
+                error,
+            )
+    return ctranslate2.Translator(folder, "cpu", inter_threads=thread_count(), intra_threads=1)
 
 
 def _longest_output(inputs: Pieces) -> int:
