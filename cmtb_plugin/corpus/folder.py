@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cmtb_plugin.catalogue.languages import is_language, same_language, ud_code
+from cmtb_plugin.corpus.starter import LIBRARY, SAMPLE, STARTER  # noqa: F401
 from cmtb_plugin.errors import CmtbError
 
-STARTER = Path(__file__).parent.parent / "starter"
-SAMPLE = (STARTER / "sample").resolve()
-LIBRARY = (STARTER / "experiments" / "cmtb.libsonnet").resolve()
 SAMPLE_MARKER = ".cmtb-sample"
 
 # Common endings of file names that ISO 639 has also given to a language.

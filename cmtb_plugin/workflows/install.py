@@ -1,24 +1,68 @@
 """Installing AllenNLP beside a current PyTorch, which its own pins forbid."""
 
-import importlib.util
+import logging
 import subprocess
 import sys
 from pathlib import Path
 
 from cmtb_plugin.errors import CmtbError
 
+logger = logging.getLogger(__name__)
+
 _PACKAGES = ("allennlp==2.10.1", "allennlp-models==2.10.1", "setuptools<81")
+# uv would keep an installed GPU build, whose version satisfies every requirement.
+_CPU_BUILD = (
+    "--torch-backend=cpu",
+    "--reinstall-package=torch",
+    "--reinstall-package=torchvision",
+)
 
 
-def set_up() -> None:
-    if sys.version_info >= (3, 11) and not importlib.util.find_spec("allennlp_models"):
+def set_up(cpu: bool = False) -> None:
+    """Brings every package to a wanted version, whatever is installed now."""
+    _install(cpu)
+    _prevent_nltk_download()
+    _check_import()
+
+
+def _install(cpu: bool) -> None:
+    command = [sys.executable, "-m", "uv", "pip", "install", "--compile-bytecode"]
+    command += ["--python", sys.executable, *(_CPU_BUILD if cpu else ())]
+    # On Python 3.10, AllenNLP's own pins can be met.
+    if sys.version_info >= (3, 11):
         # uv would cut a path with spaces in it, so the file is named from its own folder.
-        command = [sys.executable, "-m", "uv", "pip", "install", "--compile-bytecode"]
-        command += ["--python", sys.executable, "--override", "overrides.txt", *_PACKAGES]
-        if subprocess.run(command, cwd=Path(__file__).parent).returncode:
-            raise CmtbError(
-                "uv could not install AllenNLP; its message is above.\n"
-                "uv takes a package index from UV_DEFAULT_INDEX, not from pip's settings."
-            )
-    # Without this folder, allennlp-models tries a download on every import. Nothing here uses it.
-    Path(sys.prefix, "nltk_data", "tokenizers", "punkt").mkdir(parents=True, exist_ok=True)
+        command += ["--override", "overrides.txt"]
+    if subprocess.run([*command, *_PACKAGES], cwd=Path(__file__).parent).returncode:
+        raise CmtbError(
+            "uv could not install AllenNLP; its message is above.\n"
+            "uv takes a package index from UV_DEFAULT_INDEX, not from pip's settings."
+            + ("\nWith --cpu, it also has to reach PyTorch's own index." if cpu else "")
+        )
+
+
+def _prevent_nltk_download() -> None:
+    """Without this folder, allennlp-models tries a download on every import. Nothing uses it."""
+    punkt = Path("nltk_data", "tokenizers", "punkt")
+    try:
+        (sys.prefix / punkt).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        logger.warning(
+            "Cannot make %s: %s. AllenNLP will try a needless download each time that it starts. "
+            "To stop that, make the empty folder ~/%s.",
+            sys.prefix / punkt,
+            error.strerror,
+            punkt,
+        )
+
+
+def _check_import() -> None:
+    # This process may hold modules from before the install.
+    program = "import allennlp.commands, cmtb_plugin.parser.plugin"
+    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    if finished.returncode:
+        cause = finished.stderr.strip().rpartition("\n")[2] or f"status {finished.returncode}"
+        raise CmtbError(
+            f"AllenNLP is installed, but cannot be imported: {cause}\n"
+            "Uninstall the package that this names and run `cmtb setup` again, "
+            "or start from a new environment."
+        )
