@@ -7,7 +7,17 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 
 from cmtb_plugin import __version__
-from cmtb_plugin.cli import aligning, data, experiments, mixing, parsing, scoring, starting
+from cmtb_plugin.cli import (
+    aligning,
+    data,
+    experiments,
+    mixing,
+    parsing,
+    scoring,
+    serving,
+    showing,
+    starting,
+)
 from cmtb_plugin.cli.clashes import refuse_clashes
 from cmtb_plugin.errors import CmtbError, is_out_of_memory
 from cmtb_plugin.storage.streams import standard_output
@@ -21,7 +31,17 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"cmtb {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for group in (starting, data, aligning, mixing, parsing, scoring, experiments):
+    for group in (
+        starting,
+        data,
+        aligning,
+        mixing,
+        parsing,
+        scoring,
+        showing,
+        serving,
+        experiments,
+    ):
         group.add_commands(commands)
     return parser
 

@@ -1,4 +1,4 @@
-"""`cmtb mix`, `vectors` and `show`."""
+"""`cmtb mix` and `vectors`."""
 
 import argparse
 from pathlib import Path
@@ -16,7 +16,6 @@ from cmtb_plugin.cli.options import (
     say,
     settings,
 )
-from cmtb_plugin.errors import CmtbError, check_range
 
 if TYPE_CHECKING:
     from cmtb_plugin.alignment.base import Alignment
@@ -24,21 +23,21 @@ if TYPE_CHECKING:
     from cmtb_plugin.mixing.code_mix import Mixing
 
 _STEPS = ("substitute", "delete", "reorder")
-_TRANSLATIONS = "one line for each sentence"
+TRANSLATIONS_HELP = "one line for each sentence"
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "mix", mix)
     parser.add_argument("treebank", help="CoNLL-U")
-    parser.add_argument("translations", help=_TRANSLATIONS)
+    parser.add_argument("translations", help=TRANSLATIONS_HELP)
     add_languages(parser, required=True)
-    _add_mixing(parser)
+    add_mixing(parser)
     parser.add_argument("--add-source", action="store_true", help="also write the source trees")
     add_output(parser)
 
     parser = add_command(commands, "vectors", vectors)
     parser.add_argument("treebank", help="CoNLL-U")
-    parser.add_argument("translations", nargs="?", help=_TRANSLATIONS)
+    parser.add_argument("translations", nargs="?", help=TRANSLATIONS_HELP)
     add_languages(parser, required=True)
     add_parallel_text(parser)
     parser.add_argument("--dimensions", type=int, default=50, help="default: 50")
@@ -52,16 +51,8 @@ def add_commands(commands: Commands) -> None:
         "standard output, with XX: before each word",
     )
 
-    parser = add_command(commands, "show", show)
-    parser.add_argument("treebank", help="CoNLL-U")
-    parser.add_argument("translations", nargs="?", help=_TRANSLATIONS)
-    add_languages(parser, required=False)
-    _add_mixing(parser)
-    parser.add_argument("--limit", type=int, default=50, help="sentences to draw; default: 50")
-    add_output(parser)
 
-
-def _add_mixing(parser: argparse.ArgumentParser) -> None:
+def add_mixing(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ratio", type=float, default=0.7, help="from 0 to 1; default: 0.7")
     for step in _STEPS:
         parser.add_argument(f"--no-{step}", dest=step, action="store_false", help="skip this step")
@@ -87,8 +78,8 @@ def mix(options: Options) -> None:
     from cmtb_plugin.corpus.conll import write_conllu
     from cmtb_plugin.mixing.code_mix import mix_treebank, unmixed
 
-    mixing, corpus = _mixing(options), _corpus(options)
-    alignments = _alignments(corpus, options)
+    mixing, corpus = mixing_of(options), corpus_of(options)
+    alignments = alignments_of(corpus, options)
     mixed = mix_treebank(corpus.trees, corpus.translations, alignments, corpus.languages, mixing)
     added = unmixed(corpus.trees, corpus.languages, len(mixed.trees)) if options.add_source else []
     write_conllu(mixed.trees + added, options.output)
@@ -101,38 +92,13 @@ def vectors(options: Options) -> None:
     from cmtb_plugin.lexicon.export import write_lexicon
 
     wanted = LexiconSettings(dimensions=options.dimensions, clusters=options.clusters)
-    lexicon = treebank_lexicon(_corpus(options), wanted)
+    lexicon = treebank_lexicon(corpus_of(options), wanted)
     write_lexicon(lexicon, options.output)
     sizes = ", ".join(f"{len(table.words):,} {code}" for code, table in lexicon.tables.items())
     say(f"Words: {sizes}. Clusters: {len(lexicon.centroids)}.")
 
 
-def show(options: Options) -> None:
-    """Draw trees, or how they are mixed, as one HTML page."""
-    from cmtb_plugin.corpus.conll import read_trees
-    from cmtb_plugin.evaluation.drawing import mixing_page, trees_page
-    from cmtb_plugin.storage.atomic import text_output
-
-    check_range("--limit", options.limit, 1)
-    shown, name = slice(options.limit), Path(options.treebank).name
-    if options.translations is None:
-        trees = read_trees(options.treebank)
-        page = trees_page(trees[shown], name)
-    elif options.lang is None:
-        raise CmtbError("give the language of the translations with --lang.")
-    else:
-        mixing, corpus = _mixing(options), _corpus(options)
-        trees, alignments = corpus.trees, _alignments(corpus, options)
-        title = f"{name}, mixed with {options.lang} at ratio {mixing.ratio:g}"
-        page = mixing_page(
-            trees[shown], corpus.translations[shown], alignments[shown], mixing, title
-        )
-    with text_output(options.output) as file:
-        file.write(page)
-    say(f"Drew {len(trees[shown]):,} of {len(trees):,} sentences.")
-
-
-def _corpus(options: Options) -> "TranslatedTreebank":
+def corpus_of(options: Options) -> "TranslatedTreebank":
     from cmtb_plugin.alignment.treebank import TranslatedTreebank
 
     links = getattr(options, "links", None)
@@ -141,14 +107,14 @@ def _corpus(options: Options) -> "TranslatedTreebank":
     )
 
 
-def _mixing(options: Options) -> "Mixing":
+def mixing_of(options: Options) -> "Mixing":
     from cmtb_plugin.mixing.code_mix import Mixing
 
     keys = ("ratio", "best_word_only", "rank_all_words", *_STEPS)
     return Mixing(**{key: getattr(options, key) for key in keys})
 
 
-def _alignments(corpus: "TranslatedTreebank", options: Options) -> "list[Alignment]":
+def alignments_of(corpus: "TranslatedTreebank", options: Options) -> "list[Alignment]":
     from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
 
     if options.links and (options.set or options.bitext):
