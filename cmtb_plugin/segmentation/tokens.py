@@ -1,6 +1,7 @@
 """The values that the steps of segmentation hand to each other."""
 
 import itertools
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -77,6 +78,22 @@ def cased_like(token: str, words: Words) -> Words:
     if token[0].isupper():
         return (words[0][0].title() + words[0][1:], *words[1:])
     return words
+
+
+class _Shapes(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        kind = unicodedata.category(chr(code))
+        other = "x" if kind[0] in "LM" else fold(chr(code))[0]
+        self[code] = {"Lu": "A", "Ll": "a", "Nd": "0"}.get(kind, other)
+        return self[code]
+
+
+_SHAPES = _Shapes()
+
+
+def shape(text: str) -> str:
+    """A for a capital, a for a small letter, x for any other, and 0 for a digit. Marks stay."""
+    return text.translate(_SHAPES)
 
 
 def starts_small(text: str) -> bool:

@@ -27,6 +27,10 @@ _REPETITION = regex.compile("([ๆໆ])")
 _lock = threading.Lock()
 
 
+def has_unspaced_script(text: str) -> bool:
+    return _RUNS.search(text) is not None
+
+
 def needs_word_list(text: str) -> bool:
     """Whether the text has such a script, and does not already have spaces between its words.
 

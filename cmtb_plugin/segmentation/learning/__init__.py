@@ -1,0 +1,1 @@
+"""What plain text and trees teach a segmenter."""
