@@ -1,7 +1,6 @@
 """`cmtb experiment` and `report`."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from cmtb_plugin.cli.options import Commands, Options, add_command, say
@@ -30,11 +29,20 @@ def add_commands(commands: Commands) -> None:
         help="paper is the paper's network, for 50 epochs and with ten seeds",
     )
     parser.add_argument(
-        "--steps", type=int, metavar="N", help="of training; default: the size's own"
+        "--steps",
+        type=int,
+        metavar="N",
+        help="of training, doubled for src_tgt and src_mix; default: the size's own",
+    )
+    parser.add_argument(
+        "--device", default="cpu", metavar="NAME", help="cpu, cuda or cuda:N; default: cpu"
     )
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
-        "--jobs", type=int, metavar="N", help="processes; default: one for each core"
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="processes; default: one for each core, or one on a GPU",
     )
     where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
@@ -47,10 +55,12 @@ def experiment(options: Options) -> None:
     """Train and score a grid of systems, languages, ratios and seeds.
 
     With no systems, languages, ratios or aligners named, it is the whole paper.
-    Finished runs are skipped.
+    Finished runs are skipped, and results of other data or configs are refused.
     """
     from cmtb_plugin.compiled import thread_count
+    from cmtb_plugin.evaluation.paper import by_the_paper
     from cmtb_plugin.evaluation.results import SYSTEMS
+    from cmtb_plugin.pretrained.devices import on_device
     from cmtb_plugin.workflows.grid import paper_grid, product_grid, run_grid
 
     if options.data is None:
@@ -64,9 +74,14 @@ def experiment(options: Options) -> None:
         runs = product_grid(systems, languages, options.ratios, options.aligners, seeds or 1)
     else:
         runs = paper_grid(seeds)
-    runs = [replace(run, size=options.size, steps=options.steps) for run in runs]
-    jobs = options.jobs or thread_count()
-    if failed := run_grid(runs, options.data, options.results, jobs, options.scheduler):
+    runs = [by_the_paper(run, options.size, options.steps) for run in runs]
+    jobs = options.jobs or (thread_count() if options.device == "cpu" else 1)
+    # A cluster's workers have GPUs that this machine may lack, and check the device themselves.
+    with on_device(None if options.scheduler else options.device):
+        failed = run_grid(
+            runs, options.data, options.results, jobs, options.scheduler, options.device
+        )
+    if failed:
         raise CmtbError(
             f"{len(failed)} of {len(runs)} runs failed. The same command tries them again."
         )

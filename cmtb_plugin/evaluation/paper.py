@@ -1,6 +1,8 @@
 """The experiments of Zhang, Zhang and Fu (2019), and the figures that they print: (UAS, LAS)."""
 
-from cmtb_plugin.evaluation.results import SYSTEMS, Run
+from dataclasses import replace
+
+from cmtb_plugin.evaluation.results import JOINED_SYSTEMS, MIXED_SYSTEMS, SYSTEMS, Run
 
 DEV_LANGUAGE = "sv"
 ANALYSIS_LANGUAGE = "es"
@@ -73,6 +75,22 @@ def at_ratio(language: str, ratio: float) -> Run:
     """Three of the ratios are systems in their own right, and need no run of their own."""
     system = {0: "src", 0.7: "mix", 1: "tgt"}.get(ratio)
     return Run(system, language) if system else Run("mix", language, ratio=ratio)
+
+
+def counts_passes(size: str, steps: int | None) -> bool:
+    """The paper's own budget is 50 passes, however many trees a system has."""
+    return size == "paper" and steps is None
+
+
+def by_the_paper(run: Run, size: str, steps: int | None) -> Run:
+    """With the paper's rule for ranking words, and the same passes for every system."""
+    return replace(
+        run,
+        size=size,
+        steps=steps,
+        double_steps=run.system in JOINED_SYSTEMS and not counts_passes(size, steps),
+        rank_all_words=run.system in MIXED_SYSTEMS,
+    )
 
 
 def dev_runs() -> list[Run]:

@@ -44,6 +44,7 @@ def write_report(results: Results, folder: Path) -> None:
         f"Written by `cmtb report` from {len(results)} runs of size {findings.size} with "
         f"{findings.steps} steps. Scores are on gold words and tags, without punctuation. "
         "± is the deviation over seeds; intervals are by paired bootstrap over sentence groups.",
+        *_method_notes(findings),
     ]
     latex = ["% Needs the booktabs and graphicx packages."]
     pictures = {plot.title: plot.name for plot in plots}
@@ -62,6 +63,18 @@ def write_report(results: Results, folder: Path) -> None:
     for name, blocks in (("report.md", markdown), ("report.tex", latex)):
         with text_output(folder / name) as file:
             print("\n\n".join(blocks), file=file)
+
+
+def _method_notes(findings: Findings) -> Iterator[str]:
+    steps = None if findings.steps == "default" else int(findings.steps)
+    if findings.double_steps:
+        yield "Src+Tgt and Src+Mix have twice the trees, and were trained for twice the steps."
+    elif findings.double_steps is not None and not paper.counts_passes(findings.size, steps):
+        yield "Src+Tgt and Src+Mix have twice the trees, and saw each one half as often."
+    if findings.rank_all_words:
+        yield "Mixing ranks all target words, as the paper does."
+    elif findings.rank_all_words is not None:
+        yield "Mixing ranks only the target words that have a link, where the paper ranks all."
 
 
 def _plots(findings: Findings) -> Iterator[Plot]:

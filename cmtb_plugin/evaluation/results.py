@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,10 +18,13 @@ SYSTEMS = {
     "delex": "Delex", "partproj": "PartProj", "src": "Src", "tgt": "Tgt", "src_tgt": "Src+Tgt",
     "mix": "Mix", "src_mix": "Src+Mix",
 }  # fmt: skip
+MIXED_SYSTEMS = ("mix", "src_mix")
+JOINED_SYSTEMS = ("src_tgt", "src_mix")
+"""Those that add the source trees to their own, and so have twice as many."""
 METRICS = ("UAS", "LAS", "LAS_full")
 ARC_LENGTHS = ("root", "1", "2", "3", "4", "5", "6", "7+")
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _GROUPS = 100
 
 
@@ -38,17 +41,39 @@ class Run:
     """Steps of code mixing that are switched off."""
     size: str = "laptop"
     steps: int | None = None
+    double_steps: bool = False
+    """Trained for twice `steps`."""
+    rank_all_words: bool = False
+    """Mixed by the paper's rule, under which a word without a link can use up a place."""
 
     @property
     def name(self) -> str:
         parts = [self.language, self.system, self.ratio is not None and f"ratio{self.ratio:g}"]
-        parts += [self.aligner or "", *(f"no-{step}" for step in self.without), self.size]
-        return "_".join(map(str, filter(None, [*parts, self.steps, f"seed{self.seed}"])))
+        parts += [self.aligner or "", *(f"no-{step}" for step in self.without)]
+        parts += [self.rank_all_words and "rank-all", self.size]
+        budget = [self.steps, self.double_steps and "doubled"]
+        return "_".join(map(str, filter(None, [*parts, *budget, f"seed{self.seed}"])))
+
+
+class Inputs(NamedTuple):
+    """Fingerprints of what a run was made from."""
+
+    data: str
+    """Of the language's files, and so the same for all its runs."""
+    config: str
 
 
 Summary = dict[str, Any]
 Results = dict[Run, dict[str, Summary]]
 """For each run, the summaries of "dev" and "test"."""
+
+
+class Stored(NamedTuple):
+    path: Path
+    run: Run
+    splits: dict[str, Summary]
+    inputs: Inputs | None
+    """Format 1 has none."""
 
 
 def summarize(gold: Sequence[Tree], predicted: Sequence[Tree]) -> Summary:
@@ -79,25 +104,49 @@ def result_path(folder: Path, run: Run) -> Path:
     return folder / f"{run.name}.json"
 
 
-def write_result(folder: Path, run: Run, splits: dict[str, Summary]) -> None:
-    content = {"version": _FORMAT_VERSION, "run": asdict(run), "splits": splits}
+def write_result(
+    folder: Path, run: Run, splits: dict[str, Summary], inputs: Inputs | None = None
+) -> None:
+    content = {
+        "version": _FORMAT_VERSION,
+        "run": asdict(run),
+        "inputs": inputs._asdict() if inputs else None,
+        "splits": splits,
+    }
     with text_output(result_path(folder, run)) as file:
         print(json.dumps(content, separators=(",", ":")), file=file)
 
 
+def read_stored(folder: Path) -> list[Stored]:
+    return [_read_result(path) for path in sorted(folder.glob("[!.]*.json"))]
+
+
 def read_results(folder: Path) -> Results:
-    results = {}
-    for path in sorted(folder.glob("[!.]*.json")):
-        try:
-            content = json.loads(path.read_text("utf-8-sig"))
-            if content["version"] > _FORMAT_VERSION:
-                raise CmtbError(f"{path} has result format {content['version']}.\nUpgrade cmtb.")
-            run = Run(**content["run"] | {"without": tuple(content["run"]["without"])})
-            results[run] = content["splits"]
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise CmtbError(
-                f"{path} is damaged, or is no result file ({error}).\nRemove it and run it again."
-            ) from error
-    if not results:
+    """Results that may stand in one table, as far as their files can tell."""
+    stored = read_stored(folder)
+    if not stored:
         raise CmtbError(f"{folder} holds no result file.\nRun `cmtb experiment` first.")
-    return results
+    first_seen: dict[str, tuple[Path, str]] = {}
+    for path, run, _, inputs in stored:
+        if inputs:
+            other, data = first_seen.setdefault(run.language, (path, inputs.data))
+            if data != inputs.data:
+                raise CmtbError(
+                    f"{other} and {path} were made from different data.\n"
+                    "Keep the results of each in their own folder."
+                )
+    return {result.run: result.splits for result in stored}
+
+
+def _read_result(path: Path) -> Stored:
+    try:
+        content = json.loads(path.read_text("utf-8-sig"))
+        if content["version"] > _FORMAT_VERSION:
+            raise CmtbError(f"{path} has result format {content['version']}.\nUpgrade cmtb.")
+        run = Run(**content["run"] | {"without": tuple(content["run"]["without"])})
+        inputs = Inputs(**content["inputs"]) if content.get("inputs") else None
+        return Stored(path, run, content["splits"], inputs)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise CmtbError(
+            f"{path} is damaged, or is no result file ({error}).\nRemove it and run it again."
+        ) from error

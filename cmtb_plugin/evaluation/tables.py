@@ -1,13 +1,21 @@
 """The paper's tables, from result files. What has not been run shows as a dash."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.evaluation import paper
-from cmtb_plugin.evaluation.results import METRICS, SYSTEMS, Results, Run
+from cmtb_plugin.evaluation.results import (
+    JOINED_SYSTEMS,
+    METRICS,
+    MIXED_SYSTEMS,
+    SYSTEMS,
+    Results,
+    Run,
+    Summary,
+)
 from cmtb_plugin.evaluation.significance import Seeds, paired_bootstrap, scores
 
 _MISSING = "–"
@@ -25,7 +33,7 @@ class Table:
 
 
 class Findings:
-    """The results of one size of network and one number of steps, so that all are comparable."""
+    """The results of one size of network, budget and rule, so that all are comparable."""
 
     def __init__(self, results: Results) -> None:
         budgets = {(run.size, run.steps or "default") for run in results}
@@ -33,14 +41,17 @@ class Findings:
             found = ", ".join(sorted(f"{size} with {steps} steps" for size, steps in budgets))
             raise CmtbError(f"the runs differ in budget: {found}.\nKeep each in its own folder.")
         ((self.size, self.steps),) = budgets
-        self._results = results
+        self.double_steps = _shared(results, JOINED_SYSTEMS, "double_steps")
+        self.rank_all_words = _shared(results, MIXED_SYSTEMS, "rank_all_words")
+        self._seeds: dict[Run, list[dict[str, Summary]]] = {}
+        for run, splits in results.items():
+            kind = Run(
+                run.system, run.language, ratio=run.ratio, aligner=run.aligner, without=run.without
+            )
+            self._seeds.setdefault(kind, []).append(splits)
 
     def seeds(self, wanted: Run, split: str) -> Seeds:
-        return [
-            splits[split]
-            for run, splits in self._results.items()
-            if split in splits and replace(run, seed=1, size=wanted.size, steps=None) == wanted
-        ]
+        return [splits[split] for splits in self._seeds.get(wanted, []) if split in splits]
 
     def score(self, runs: Sequence[Run], split: str, metric: str) -> str:
         """The mean over runs and seeds, and for one run its deviation over seeds."""
@@ -60,6 +71,17 @@ class Findings:
         return "{:+.2f} [{:+.2f}, {:+.2f}]".format(
             *paired_bootstrap(sides[0], sides[1], "LAS_full")
         )
+
+
+def _shared(results: Results, systems: Sequence[str], setting: str) -> bool | None:
+    """The setting of all runs of these systems, or None if there is no such run."""
+    found = {getattr(run, setting): run for run in results if run.system in systems}
+    if len(found) > 1:
+        raise CmtbError(
+            f"the runs {found[False].name} and {found[True].name} differ in {setting}.\n"
+            "Keep each kind in its own folder."
+        )
+    return next(iter(found), None)
 
 
 def all_tables(findings: Findings) -> list[Table]:

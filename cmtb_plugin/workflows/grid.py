@@ -1,14 +1,16 @@
 """Grids of training runs, on local processes or on a Dask cluster."""
 
 import itertools
+import json
 import logging
 import multiprocessing
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,24 +20,28 @@ from threadpoolctl import threadpool_limits
 from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.compiled import thread_count
 from cmtb_plugin.corpus.conll import read_trees
-from cmtb_plugin.corpus.folder import DataFolder
 from cmtb_plugin.errors import CmtbError, check_choice, check_range, import_optional
 from cmtb_plugin.evaluation import paper
 from cmtb_plugin.evaluation.results import (
+    MIXED_SYSTEMS,
     SYSTEMS,
+    Inputs,
     Run,
     Summary,
-    result_path,
+    read_stored,
     summarize,
     write_result,
 )
+from cmtb_plugin.pretrained.devices import chosen_device, gpu_number, on_device
+from cmtb_plugin.storage.processes import end_with_parent
+from cmtb_plugin.workflows.grid_configs import config_arguments, inputs_of, scored_files
 
 logger = logging.getLogger(__name__)
 
-_MIXED_SYSTEMS = ("mix", "src_mix")
 _DEV_SEEDS = 3
+_Work = Callable[[Run], tuple[Inputs, dict[str, Summary]]]
 _Outcome = tuple[Run, Any]
-"""A run with the finished future of its summaries."""
+"""A run with the finished future of its work."""
 
 
 def paper_grid(seeds: int | None) -> list[Run]:
@@ -63,8 +69,12 @@ def product_grid(
         check_choice("aligner", aligner, ALIGNERS)
         check_range("ratio", ratio, 0, 1)
         run = Run(system, check_language(language))
-        if system in _MIXED_SYSTEMS and ratio != 0.7:
-            run = paper.at_ratio(language, ratio) if system == "mix" else replace(run, ratio=ratio)
+        if system in MIXED_SYSTEMS and ratio != 0.7:
+            run = (
+                paper.at_ratio(run.language, ratio)
+                if system == "mix"
+                else replace(run, ratio=ratio)
+            )
         if run.system not in ("delex", "src") and aligner != DEFAULT_FOR_TREES:
             run = replace(run, aligner=aligner)
         runs.append(replace(run, seed=seed))
@@ -72,64 +82,91 @@ def product_grid(
 
 
 def run_grid(
-    runs: Sequence[Run], data: Path, results: Path, jobs: int = 1, scheduler: str | None = None
+    runs: Sequence[Run],
+    data: Path,
+    results: Path,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    device: str = "cpu",
 ) -> list[Run]:
     """Write a result file for each run that has none yet, and give the runs that failed."""
-    waiting = [run for run in runs if not result_path(results, run).exists()]
+    data = data.resolve()
+    waiting = _unfinished(runs, data, results)
     logger.warning(
         "%d runs, of which %d are finished already.", len(runs), len(runs) - len(waiting)
     )
-    data = data.resolve()
-    outcomes = (
-        _on_dask(waiting, data, scheduler) if scheduler else _on_processes(waiting, data, jobs)
-    )
+    work = partial(_fingerprint_and_train, train_and_score, data, device)
+    if scheduler:
+        outcomes = _on_dask(waiting, work, scheduler)
+    else:
+        outcomes = _on_processes(waiting, work, jobs)
     failed = []
     for number, (run, future) in enumerate(outcomes, 1):
         try:
-            splits = future.result()
+            inputs, splits = future.result()
         except Exception as error:
             failed.append(run)
             logger.warning("%d/%d %s failed: %s", number, len(waiting), run.name, error)
         else:
-            write_result(results, run, splits)
+            write_result(results, run, splits, inputs)
             logger.warning("%d/%d %s", number, len(waiting), run.name)
     return failed
+
+
+def _unfinished(runs: Sequence[Run], data: Path, results: Path) -> list[Run]:
+    """Refuses a folder whose results would share a table with runs of other inputs."""
+    stored = read_stored(results)
+    finished = {result.run for result in stored}
+    waiting = [run for run in runs if run not in finished]
+    cure = "Name a new folder for the results, or remove the old ones."
+    languages = {run.language for run in runs}
+    for path, run, _, inputs in stored:
+        if inputs is None and waiting:
+            raise CmtbError(
+                f"{path} does not say what it was made from, so new runs cannot join it.\n{cure}"
+            )
+        if inputs and run.language in languages and (now := inputs_of(run, data)) != inputs:
+            cause = "another config or release of cmtb"
+            if now.data != inputs.data:
+                cause = f"other data than {data} now holds"
+            raise CmtbError(f"{path} was made from {cause}.\n{cure}")
+    if unchecked := sum(result.inputs is None for result in stored):
+        logger.warning("%d results do not say what they were made from.", unchecked)
+    return waiting
 
 
 def train_and_score(run: Run, data: Path) -> dict[str, Summary]:
     from cmtb_plugin.parser.training import train
 
-    paths = {
-        s: DataFolder(data, run.language).find(f"{run.language}/{s}.conllu")
-        for s in ("dev", "test")
-    }
-    gold = {split: read_trees(path) for split, path in paths.items() if path}
+    gold = {split: read_trees(path) for split, path in scored_files(data, run.language).items()}
     if not gold:
         raise CmtbError(f"{data / run.language} has no dev.conllu or test.conllu to score on.")
-    reader = {"ratio": run.ratio, "aligner": run.aligner, **dict.fromkeys(run.without, False)}
-    arguments = {
-        **{key: getattr(run, key) for key in ("language", "system", "size", "steps", "seed")},
-        "data": str(data),
-        # Scores are on gold tags. Only PartProj has words without a tag to train on.
-        "tagger": run.system == "partproj",
-        "reader": {key: value for key, value in reader.items() if value is not None},
-    }
+    gpu = gpu_number(chosen_device())
+    arguments = config_arguments(run, data) | {"cuda": gpu >= 0}
     with tempfile.TemporaryDirectory() as folder:
-        try:
-            parser = train(arguments, Path(folder))
-        except CmtbError as error:
-            # Under AllenNLP it is a SystemExit too, which would end a Dask worker.
-            raise CmtbError(str(error)) from None
+        parser = train(arguments, Path(folder), json.dumps({"trainer.cuda_device": gpu}))
     return {split: summarize(trees, parser.parse_sentences(trees)) for split, trees in gold.items()}
 
 
-def _on_processes(runs: Sequence[Run], data: Path, jobs: int) -> Iterator[_Outcome]:
+def _fingerprint_and_train(
+    train: Callable[[Run, Path], dict[str, Summary]], data: Path, device: str, run: Run
+) -> tuple[Inputs, dict[str, Summary]]:
+    """In the worker, so that the fingerprint is of the files that it reads."""
+    try:
+        with on_device(device):
+            return inputs_of(run, data), train(run, data)
+    except CmtbError as error:
+        # Under AllenNLP it is a SystemExit too, which would end a Dask worker.
+        raise CmtbError(str(error)) from None
+
+
+def _on_processes(runs: Sequence[Run], work: _Work, jobs: int) -> Iterator[_Outcome]:
     """Each job has a pool of its own, since a process that dies takes its pool with it."""
 
     def new_pool() -> ProcessPoolExecutor:
         threads = max(thread_count() // jobs, 1)
         return ProcessPoolExecutor(
-            1, multiprocessing.get_context("spawn"), _limit_threads, (threads,)
+            1, multiprocessing.get_context("spawn"), _start_worker, (threads,)
         )
 
     waiting, idle = list(reversed(runs)), [new_pool() for _ in range(jobs)]
@@ -138,7 +175,7 @@ def _on_processes(runs: Sequence[Run], data: Path, jobs: int) -> Iterator[_Outco
         while waiting or running:
             while waiting and idle:
                 run, pool = waiting.pop(), idle.pop()
-                running[pool.submit(train_and_score, run, data)] = run, pool
+                running[pool.submit(work, run)] = run, pool
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 run, pool = running.pop(future)
                 idle.append(
@@ -150,7 +187,8 @@ def _on_processes(runs: Sequence[Run], data: Path, jobs: int) -> Iterator[_Outco
             pool.shutdown(cancel_futures=True)
 
 
-def _limit_threads(threads: int) -> None:
+def _start_worker(threads: int) -> None:
+    end_with_parent()
     import torch
 
     torch.set_num_threads(threads)
@@ -159,7 +197,7 @@ def _limit_threads(threads: int) -> None:
     threadpool_limits(threads)
 
 
-def _on_dask(runs: Sequence[Run], data: Path, scheduler: str) -> Iterator[_Outcome]:
+def _on_dask(runs: Sequence[Run], work: _Work, scheduler: str) -> Iterator[_Outcome]:
     """Dask itself gives the run of a dead worker to another."""
     distributed = import_optional("distributed", "Install cmtb-plugin[dask].")
     try:
@@ -172,6 +210,6 @@ def _on_dask(runs: Sequence[Run], data: Path, scheduler: str) -> Iterator[_Outco
                 "runs in one process would share their random numbers.\n"
                 "Start the Dask workers with --nthreads 1."
             )
-        futures = {client.submit(train_and_score, run, data, pure=False): run for run in runs}
+        futures = {client.submit(work, run, pure=False): run for run in runs}
         for future in distributed.as_completed(futures):
             yield futures[future], future
