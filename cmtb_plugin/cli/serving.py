@@ -1,5 +1,7 @@
 """`cmtb serve`."""
 
+import os
+
 import cmtb_plugin
 from cmtb_plugin.cli.options import Commands, Options, add_command, say
 from cmtb_plugin.errors import check_range
@@ -36,6 +38,9 @@ def serve(options: Options) -> None:
     check_range("--port", options.port, 0, 65_535)
     check_range("--max-request", options.max_request, 1)
     limit = options.max_request * 1_024
+    # Requests come in ever new shapes, and oneDNN and PyTorch would keep 1,024 kernels each.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
     # A port that is taken shows before the models take their time to load.
     with listen(options.host, options.port) as listener:
         models = Models(
