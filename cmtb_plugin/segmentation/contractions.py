@@ -67,12 +67,12 @@ _CONTRACTIONS: dict[str, dict[str, Words]] = {
 # A verb and its attached pronoun. Nouns end alike (cuadernos, diversi), most often after -er, but
 # few verbs end in -er, so those are listed by their endings. After -ar and -ir the nouns are few.
 _SPANISH_ER = (
-    r"\w*(?:[cg]|pon|ten|[lo]v|[ct]ra|ca|[elsv]e|[eo]nd|ced|[eo]rd|met|[aer]b|romp|rr|al|ol|tej)er"
+    r"\w*(?:[cg]|pon|ten|[lo]v|[ct]ra|ca|[lrsv]e|[eo]nd|ced|[eo]rd|met|[aer]b|romp|rr|al|ol|tej)er"
     "|(?:com|pod|quer|tem|cos|atrev|prev|v|s)er"
 )
 _ITALIAN_ER = (
     r"\w*(?:[cg]|[aeinoru]d|tt|ten|man|[aei]v|mp|sap|ess|[ao]l|gli|rr|prim|sum|cut|pot|muov|solv)er"
-    "|dover|tacer|temer"
+    r"|dover|temer|\w*(?:ripet|ingu|spegn|cuot)er"
 )
 _ENCLITICS = {
     "es": re.compile(
@@ -81,7 +81,7 @@ _ENCLITICS = {
     ),
     "it": re.compile(
         r"(?!(?:(?:ri|s)?parl|ciarl|carl)[aeio]$|(?:s?c|sp|\w+[mp]p)arsi$|(?:all|risp|gend)armi$"
-        r"|squarci$|\w*(?:[nlt]erne|derne|verne)$|(?:d?i|av|uni|con|per|tra|attra|sov|contro)versi$)"
+        r"|squarci$|\w*(?:[nlt]erne|[cdv]erne)$|(?:d?i|av|uni|con|per|tra|attra|sov|contro)versi$)"
         rf"(?:(\w{{2,}}[ai]r|{_ITALIAN_ER}|\w*por|far|dar|dir)(si|mi|ci|ne|gli|l[aeio])"
         r"|(\w{2,}[ae]ndo)(si|l[aeio]))"
     ),

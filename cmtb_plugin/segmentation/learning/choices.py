@@ -6,6 +6,7 @@ default only where the trees give it a reason, and little data changes little.
 
 import math
 import random
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,8 +14,12 @@ Weights = dict[str, float]
 
 HEAD_START = 3.0
 
+_FOLDS = 4
+_SCALES = (0.0, 0.5, 0.75, 1.0)
+_PLENTY = 20_000
+"""This many examples need no cross-validation."""
 _EPOCHS = 8
-_LEARNING_RATE = 0.3
+_LEARNING_RATE = 0.15
 # Damps the first steps of a feature, so that one odd example does not make a rule.
 _INITIAL_SQUARES = 0.3
 _NEGLIGIBLE_ERROR = 0.01
@@ -45,6 +50,35 @@ def score(option: Option, weights: Weights) -> float:
 
 
 def fit(examples: Iterable[Example]) -> Weights:
+    """The weights, scaled down as far as held-out examples show that they cannot be trusted."""
+    examples = list(examples)
+    trust = _trust(examples) if len(examples) < _PLENTY else 1.0
+    return {
+        feature: round(trust * weight, 3)
+        for feature, weight in sorted(_likeliest(examples).items())
+        if abs(trust * weight) > _NEGLIGIBLE_WEIGHT
+    }
+
+
+def _trust(examples: list[Example]) -> float:
+    """The scale that surely mends the most more than it breaks, by cross-validation."""
+    mended, broken = Counter[float](), Counter[float]()
+    for fold in range(_FOLDS):
+        start, end = len(examples) * fold // _FOLDS, len(examples) * (fold + 1) // _FOLDS
+        weights = _likeliest(examples[:start] + examples[end:])
+        for options, right in examples[start:end]:
+            parts = [(o.head_start, score(o, weights) - o.head_start) for o in options]
+            is_right = {}
+            for scale in _SCALES:
+                scores = [head_start + scale * learned for head_start, learned in parts]
+                is_right[scale] = scores.index(max(scores)) == right
+            mended.update(s for s in _SCALES if is_right[s] > is_right[0])
+            broken.update(s for s in _SCALES if is_right[s] < is_right[0])
+    # The root is the standard deviation of the difference, if mending were mere chance.
+    return max(_SCALES, key=lambda s: mended[s] - broken[s] - math.sqrt(mended[s] + broken[s]))
+
+
+def _likeliest(examples: list[Example]) -> Weights:
     """Maximum likelihood, by AdaGrad (Duchi et al. 2011)."""
     examples = list(examples)
     weights: Weights = {}
@@ -65,8 +99,4 @@ def fit(examples: Iterable[Example]) -> Weights:
                     square = squares[feature] = squares.get(feature, _INITIAL_SQUARES) + error**2
                     step = _LEARNING_RATE * error / math.sqrt(square)
                     weights[feature] = weights.get(feature, 0.0) + step
-    return {
-        feature: round(weight, 3)
-        for feature, weight in sorted(weights.items())
-        if abs(weight) > _NEGLIGIBLE_WEIGHT
-    }
+    return weights

@@ -92,19 +92,23 @@ def _places(
     folded = fold(text)
     letters = f"   {folded if len(folded) == len(text) else text}   "
     shapes = f"   {shape(text)} {following} "
-    forms = ["", *map(fold, chunk), ""]
+    forms = ["", *map(fold, chunk), "", ""]
     end = 3
     for index, piece in enumerate(chunk, 1):
         start, end = end, end + len(piece)
-        last, form, next_one = forms[index - 1 : index + 2]
+        last, form, next_one, further = forms[index - 1 : index + 3]
         for offset in _inner_offsets(piece, between_letters):
             at = start + offset
             left, right = letters[start:at], letters[at:end]
-            known = is_known(form), is_known(left), is_known(right)
+            known = (
+                is_known(last + left) or is_known(left),
+                is_known(right + next_one) or is_known(right),
+            )
+            if by_word_list and not any(known) and shapes[at - 1 : at + 1] == "xx":
+                continue
             features = [
-                f"-k {known}",
-                f"-j {known[0]} {is_known(last + left)} {known[2]}",
-                f"-i {known[0]} {known[1]} {is_known(right + next_one)}",
+                f"-k {is_known(form)} {known} {min(len(left), 3)} {min(len(right), 3)}",
+                f"-j {is_known(form)} {is_known(left)} {is_known(right)} {known}",
                 f"-l {left}",
                 f"-r {right}",
                 f"-w {left} {right}",
@@ -118,7 +122,7 @@ def _places(
                 f"+l {form} {shapes[end]}",
                 f"+r {next_one} {shapes[end - 1]}",
                 f"+w {form} {next_one}",
-                f"+t {is_known(last + form + next_one)} {known[1:]}",
+                f"+t {is_known(last + form + next_one) or is_known(form + next_one + further)}",
             ]
             yield end - 3, yes_or_no(True, features + _around(end, letters, shapes, "+"))
 

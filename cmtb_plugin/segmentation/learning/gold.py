@@ -3,7 +3,7 @@
 import unicodedata
 
 from cmtb_plugin.corpus.sentence import Sentence
-from cmtb_plugin.segmentation.tokens import Pieces, Token
+from cmtb_plugin.segmentation.tokens import Pieces, Token, shape
 
 
 def tokens_of(sentence: Sentence) -> list[Token]:
@@ -20,6 +20,9 @@ def tokens_of(sentence: Sentence) -> list[Token]:
         after = "" if "SpaceAfter=No" in misc.split("|") else " "
         tokens.append(Token(text, words[start:end], after))
         start = end
+    if shape(tokens[-1].text[-1]).isalnum():
+        # Thai treebanks note no space after a sentence, though nothing else shows its end.
+        tokens[-1] = tokens[-1]._replace(after=" ")
     return _spaced_as(_normal(sentence.comment("text") or ""), tokens)
 
 

@@ -22,6 +22,7 @@ Reading = tuple[str, Words]
 """A token's form and its words, both folded."""
 
 _LEAST_STEM_LENGTH = 2
+_MOST_THAT_CONTEXT_ADDS = 4.0
 
 
 class Rule(NamedTuple):
@@ -153,9 +154,12 @@ class LearnedWords:
             form, folded, readings.vocabulary.__contains__
         )
         written = {(form,): (text,), folded: default}
+        scores = {words: score(option, self._weights) for words, option in options.items()}
+        lowest = max(scores.values()) - _MOST_THAT_CONTEXT_ADDS
         return [
-            (score(option, self._weights), _name(form, w), written.get(w) or cased_like(text, w))
-            for w, option in options.items()
+            (alone, _name(words), written.get(words) or cased_like(text, words))
+            for words, alone in scores.items()
+            if alone > lowest
         ]
 
 
@@ -164,7 +168,7 @@ def _reading(token: Token) -> Reading:
     return form, tuple(map(fold, token.words)) if len(token.words) > 1 else (form,)
 
 
-def _name(form: str, words: Words) -> str:
+def _name(words: Words) -> str:
     """A reading without its longest word, so that readings with the same clitics share it."""
     host = max(words, key=len)
     return " ".join("*" if word is host else word for word in words) if len(words) > 1 else ""
@@ -203,7 +207,7 @@ def _examples(tokens: list[Token], defaults: list[Words], readings: Readings) ->
         if len(options) > 1 and right in options:
             context = _context(texts, index)
             placed = [
-                Option(head_start, [*features, *_in_context(_name(form, words), context)])
+                Option(head_start, [*features, *_in_context(_name(words), context)])
                 for words, (head_start, features) in options.items()
             ]
             yield Example(placed, list(options).index(right))
