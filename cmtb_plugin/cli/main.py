@@ -17,6 +17,7 @@ from cmtb_plugin.cli import (
     serving,
     showing,
     starting,
+    tokenizing,
 )
 from cmtb_plugin.cli.clashes import refuse_clashes
 from cmtb_plugin.errors import CmtbError, is_out_of_memory
@@ -36,6 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
         data,
         aligning,
         mixing,
+        tokenizing,
         parsing,
         scoring,
         showing,
