@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cmtb_plugin.catalogue.languages import is_language, same_language, ud_code
+from cmtb_plugin.corpus.lines import read_lines, without_stray_end
 from cmtb_plugin.corpus.starter import LIBRARY, SAMPLE, STARTER  # noqa: F401
 from cmtb_plugin.errors import CmtbError
 
@@ -81,17 +82,21 @@ class DataFolder:
     def home_source(self) -> str:
         """The language of XX/source.conllu, and the one that XX/translations.txt is made from.
 
-        Their names do not say. It is English, unless the folder shows exactly one other source
-        language and nothing of English.
+        Their names do not say, so the rest of the folder does. In doubt it is English.
         """
         target = ud_code(self.language)
-        with_trees = {
-            code
+        treebanks = {
+            code: path
             for code, place in language_folders(self.root).items()
-            if code != target and find_file(place / "train.conllu")
+            if code != target and (path := find_file(place / "train.conllu"))
         }
-        with_text = set(coded_files(self.home).get("bitext", {})) - {target}
-        shown = with_trees | with_text
+        shown = set(treebanks)
+        if self.own("source.conllu"):
+            shown = set(coded_files(self.home).get("bitext", {})) - {target} or shown
+        elif len(shown) > 1 and (translations := self.own("translations.txt")):
+            shown = _as_long_as(translations, treebanks) or shown
+        if not shown:
+            return self.source_language
         return shown.pop() if len(shown) == 1 else "en"
 
     def check_sample_language(self) -> None:
@@ -107,10 +112,10 @@ class DataFolder:
     def _of_pair(self, name: str) -> Path | None:
         if same_language(self.source_language, self.language):
             return None
-        found = find_file(self.pair_home / name)
-        if found is None and same_language(self.source_language, self.home_source()):
-            return self.own(name)
-        return found
+        if found := find_file(self.pair_home / name):
+            return found
+        found = self.own(name)
+        return found if found and same_language(self.source_language, self.home_source()) else None
 
 
 def find_file(path: Path) -> Path | None:
@@ -147,6 +152,16 @@ def coded_files(folder: Path) -> dict[str, dict[str, Path]]:
             if other != path:
                 raise _both(other, path)
     return files
+
+
+def _as_long_as(translations: Path, treebanks: dict[str, Path]) -> set[str]:
+    """The languages whose treebank has one sentence for each line."""
+    lines = [line for _, line in read_lines(translations)]
+    counts = {
+        code: sum(line.startswith("1\t") for _, line in read_lines(path))
+        for code, path in treebanks.items()
+    }
+    return {code for code, count in counts.items() if len(without_stray_end(lines, count)) == count}
 
 
 def _children(folder: Path) -> list[Path]:

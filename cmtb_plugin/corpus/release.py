@@ -7,6 +7,7 @@ from pathlib import Path
 from cmtb_plugin.catalogue.languages import ud_code
 from cmtb_plugin.errors import CmtbError
 
+RELEASE_FOLDER = "ud"
 READMES = ("README.md", "README.txt")
 
 _TRAIN_FILE = re.compile(r"([a-z]+)(?:_\w+)?-ud-train(?:-\w+)*\.conllu(?:\.gz)?")
@@ -26,11 +27,14 @@ class Treebank:
 
 
 def find_treebanks(folder: Path) -> list[Treebank]:
-    """Those that have training trees with their words. Only READMEs are opened."""
+    """Those that have training trees with their words; the folder may be one itself.
+
+    Only READMEs are opened.
+    """
     treebanks: dict[str, Treebank] = {}
     # UD's archive unpacks into one folder, such as ud-treebanks-v2.16.
-    for place in (*folder.glob("UD_*"), *folder.glob("*/UD_*")):
-        if place.is_dir() and (treebank := _treebank(place)):
+    for place in (folder, *folder.glob("UD_*"), *folder.glob("*/UD_*")):
+        if place.name.startswith("UD_") and place.is_dir() and (treebank := _treebank(place)):
             if other := treebanks.get(place.name):
                 raise CmtbError(
                     f"{place.name} is both in {other.files[0].parent.parent} and in "
@@ -40,18 +44,26 @@ def find_treebanks(folder: Path) -> list[Treebank]:
     return [treebanks[name] for name in sorted(treebanks)]
 
 
+def read_metadata(readmes: list[Path]) -> tuple[str | None, bool]:
+    """A treebank's licence, and whether its files have the words."""
+    text = "\n".join(path.read_text("utf-8-sig", errors="replace") for path in readmes)
+    # The metadata end the file, so they win over a line of prose that starts alike.
+    metadata = {key.lower(): value for key, value in _METADATA.findall(text)}
+    return metadata.get("license"), metadata.get("includes text", "").lower() != "no"
+
+
 def is_non_commercial(licence: str | None) -> bool:
     return bool(licence and _NON_COMMERCIAL.search(licence))
 
 
 def _treebank(place: Path) -> Treebank | None:
-    files, metadata = _train_files(place), _metadata(place)
-    if not files or metadata.get("includes text", "").lower() == "no":
+    readmes = [place / name for name in READMES if (place / name).is_file()]
+    files, (licence, has_text) = _train_files(place), read_metadata(readmes)
+    if not (files and has_text):
         return None
     # UD gives both written standards of Norwegian the code `no`.
     nynorsk = place.name.startswith("UD_Norwegian-Nynorsk")
     language = "nn" if nynorsk else ud_code(re.split("[_-]", files[0].name)[0])
-    licence = metadata.get("license")
     return Treebank(place.name, language, files, licence, is_non_commercial(licence))
 
 
@@ -64,10 +76,3 @@ def _train_files(place: Path) -> tuple[Path, ...]:
     }
     whole = [name for name in files if name.endswith("-train.conllu")]
     return tuple(files[name] for name in sorted(whole or files))
-
-
-def _metadata(place: Path) -> dict[str, str]:
-    readmes = [place / name for name in READMES if (place / name).is_file()]
-    text = "\n".join(path.read_text("utf-8-sig", errors="replace") for path in readmes)
-    # The metadata end the file, so they win over a line of prose that starts alike.
-    return {key.lower(): value for key, value in _METADATA.findall(text)}
