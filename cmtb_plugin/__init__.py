@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from cmtb_plugin.corpus.sentence import Sentence, Tree
     from cmtb_plugin.errors import CmtbError
     from cmtb_plugin.evaluation.parse_scores import score_trees
-    from cmtb_plugin.parser.api import Parser, load_parser
+    from cmtb_plugin.runtime.parser import Parser
     from cmtb_plugin.workflows.api import align, mix
+    from cmtb_plugin.workflows.loading import load_parser
 
 __all__ = [
     "CmtbError", "Parser", "Sentence", "Tree", "align", "load_parser", "mix", "read_conllu",
@@ -23,7 +24,8 @@ _MODULES = {
     "corpus.sentence": ("Sentence", "Tree"),
     "errors": ("CmtbError",),
     "evaluation.parse_scores": ("score_trees",),
-    "parser.api": ("Parser", "load_parser"),
+    "runtime.parser": ("Parser",),
+    "workflows.loading": ("load_parser",),
     "workflows.api": ("align", "mix"),
 }
 

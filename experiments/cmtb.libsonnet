@@ -36,7 +36,7 @@ local sizes = {
     dropout: 0.1, tag_dropout: 0, tag_noise: 0.05,
     batch_words: 300, steps: 1200,
     optimizer: {
-      type: 'adam', lr: 4e-3, betas: [0.9, 0.98],
+      type: 'fused_adam', lr: 4e-3, betas: [0.9, 0.98],
       parameter_groups: [[['text_field_embedder.network'], { lr: 1.5e-4 }]],
     },
     schedule: { type: 'linear_with_warmup', warmup_steps: 30 },
@@ -193,6 +193,21 @@ local choose(kind, name, choices) =
     local last_steps = if steps == null && data != std.extVar('CMTB_SAMPLE') then reordered_steps else steps;
     local keys = { teacher: first, sentences: sentences, aligner: 'hmm', max_instances: 3 * sentences };
     stage(language, 'reordered', last_steps, keys + reader, first),
+
+  // An encoder that tags and parses many languages, from one pass over a sample of their treebanks.
+  base(treebanks, steps=1900, seed=1, encoder=default_encoder, cuda=false)::
+    $.config('xx', 'src', 'encoder', 'xx', treebanks, steps, seed, encoder=encoder, cuda=cuda) + {
+      dataset_reader: { type: 'sources', words: 280 * steps },
+      model+: {
+        text_field_embedder+: { output_dim: 256 },
+        tagger: { encoder: { type: 'fused_bilstm', input_size: 256, hidden_size: 128 }, dropout: 0.1, practice: 0.7, features: true },
+        encoder+: { input_size: 306, hidden_size: 160, num_layers: 2 },
+        arc_feedforward+: { input_dim: 320 },
+        tag_feedforward+: { input_dim: 320 },
+        word_dropout: 0.05,
+      },
+      trainer+: { optimizer+: { lr: 3e-3 } },
+    },
 
   // The laptop network, trained on a larger model's parses of the target side of parallel text.
   student(language, teacher, source_language='en', data=std.extVar('CMTB_DATA'), steps=null, sentences=10000, seed=1)::

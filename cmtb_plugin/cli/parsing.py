@@ -34,10 +34,10 @@ def parse(options: Options) -> None:
     """
     from cmtb_plugin.corpus.conll import write_conllu
     from cmtb_plugin.corpus.sentence import Sentence, Tree
-    from cmtb_plugin.parser.api import load_parser
     from cmtb_plugin.progress import progress
     from cmtb_plugin.segmentation.raw_text import LAYOUTS
     from cmtb_plugin.segmentation.reading import read_sentences
+    from cmtb_plugin.workflows.loading import load_parser
 
     check_choice("text layout", options.layout, LAYOUTS)
     # oneDNN and PyTorch each keep a kernel for 1,024 shapes of batch, which comes to a gigabyte.

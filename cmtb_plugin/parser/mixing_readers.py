@@ -22,10 +22,12 @@ from cmtb_plugin.lexicon.build import LexiconSettings, treebank_lexicon
 from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank, unmixed
 from cmtb_plugin.mixing.projection import density, project
 from cmtb_plugin.mixing.word_order import in_target_order
-from cmtb_plugin.parser.fields import check_length, lexicon_in, to_instance
+from cmtb_plugin.parser.fields import to_instances
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
 from cmtb_plugin.parser.teacher import Teacher
+from cmtb_plugin.runtime.batch import check_length
 from cmtb_plugin.settings import configure
+from cmtb_plugin.transfer.training_set import TrainingSet
 from cmtb_plugin.translation.registry import make_translator
 
 logger = logging.getLogger(__name__)
@@ -92,7 +94,7 @@ class TransferReader(CheckedKeys, DatasetReader):
             if self._add_source:
                 sentences += unmixed(corpus.trees, corpus.languages)
             lexicon = treebank_lexicon(corpus, self._lexicon) if self._lexicon else None
-        return (to_instance(sentence, lexicon) for sentence in sentences)
+            return to_instances(TrainingSet.of(sentences, lexicon=lexicon))
 
     def _corpus(self, path: Path) -> TranslatedTreebank:
         translated_by: Any = self._translated_by
@@ -226,7 +228,7 @@ class JoinedReader(CheckedKeys, DatasetReader):
         lexicons = set()
         for reader in self._readers:
             for instance in reader.read(file_path):
-                if lexicon := lexicon_in(instance):
+                if lexicon := instance["sentences"].extras.lexicon:
                     lexicons.add(lexicon)
                 if len(lexicons) > 1:
                     with plain_errors():

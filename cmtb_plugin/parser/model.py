@@ -1,7 +1,9 @@
-"""The biaffine parser of Dozat and Manning (2017), on cross-lingual inputs."""
+"""The parser as an AllenNLP model."""
 
+import functools
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Optional
+from dataclasses import replace
+from typing import Any, ClassVar, Optional
 
 import numpy as np
 import torch
@@ -10,51 +12,43 @@ from allennlp.models import Model
 from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
 from allennlp.nn import InitializerApplicator
 from allennlp_models.structured_prediction.models import BiaffineDependencyParser
-from torch.nn.functional import cross_entropy
 
 from cmtb_plugin.catalogue.languages import check_language
-from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
+from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.errors import CmtbError, check_range
-from cmtb_plugin.parser.embedder import CrossLingualEmbedder
+from cmtb_plugin.network.biaffine import Biaffine, Reading
+from cmtb_plugin.network.lexical import LexicalEmbedder
+from cmtb_plugin.network.losses import Answers, choice_loss, feature_loss
+from cmtb_plugin.network.precision import Precision
+from cmtb_plugin.network.tensors import Stored
 from cmtb_plugin.parser.fields import (
+    FEATURES,
     INNER_LABELS,
     LABELS,
     ROOT_LABELS,
     TAGS,
-    Batch,
     SentenceField,
-    check_length,
+    names_in,
 )
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
 from cmtb_plugin.parser.metric import AttachmentScores
-from cmtb_plugin.parser.precision import Precision
-from cmtb_plugin.parser.tagger import FIRST_TAG, Tagger
-from cmtb_plugin.runtime.decoder import decode_batch
+from cmtb_plugin.parser.modules import Tagger
+from cmtb_plugin.runtime.batch import Batch
+from cmtb_plugin.runtime.card import Card
+from cmtb_plugin.runtime.decoding import decode
+from cmtb_plugin.runtime.engine import FIRST_TAG, NO_TAG, Inventory, Scores
+from cmtb_plugin.transfer.training_set import Extras
 
-FORMAT_VERSION = 1
-ARC_PROBABILITY = "ArcProb"
-
-_IGNORED = -100
-_IMPOSSIBLE = -1e4
-
-
-class _Scores(NamedTuple):
-    arcs: torch.Tensor
-    """(sentences, words, 1 + words): each word's heads, the root first."""
-    states: torch.Tensor
-    """(sentences, 1 + words, dimensions)"""
-    given_tags: torch.Tensor
-    tags: torch.Tensor | None
+FORMAT_VERSION = 2
 
 
 @Model.register("cross_lingual_biaffine")
-class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
-    """The stock parser's layers, with its input, label scoring, decoder and metric replaced.
-
-    A word with no tag, or with one that training has not seen, gets the tagger's expected tag.
-    """
+class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
+    """The stock parser's layers, with its input, label scoring, decoder and metric replaced."""
 
     default_predictor = "cmtb"
+    # Format 1 has no card.
+    authorized_missing_keys: ClassVar[list[str]] = [r"^_card\."]
 
     def __init__(
         self,
@@ -74,47 +68,70 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
         check_range("word_dropout", word_dropout, 0, 0.99)
         check_range("tag_dropout", tag_dropout, 0, 0.99)
         check_range("tag_noise", tag_noise, 0, 1)
+        self._word_dropout, self._tag_dropout = word_dropout, tag_dropout
         self._tag_noise = tag_noise
         self.language, self.tagger = check_language(language), tagger
+        self._card = Stored({})
         initializer(self)  # Only now does it reach the tagger.
-        self._word_dropout, self._tag_dropout = word_dropout, tag_dropout
         # It cancels in the softmax, and distributed training refuses a weight without a gradient.
         self.arc_attention._bias.requires_grad_(False)
         self._precision = Precision(precision)
         self._scores = AttachmentScores()
-        labels = vocab.get_token_to_index_vocabulary(LABELS)
-        # Row 0 holds the labels that a root may have, and row 1 those of other words.
-        allowed = [
-            [label in vocab.get_token_to_index_vocabulary(namespace) for label in labels]
-            for namespace in (ROOT_LABELS, INNER_LABELS)
-        ]
-        self.register_buffer("_label_bias", _IMPOSSIBLE * ~torch.tensor(allowed), persistent=False)
+        self._adopted: Extras | None = None
+
+    @functools.cached_property
+    def inventory(self) -> Inventory:
+        names = functools.partial(names_in, self.vocab)
+        labels = names(LABELS)
+        return Inventory(
+            tags=names(TAGS)[FIRST_TAG:],
+            features=names(FEATURES) if self.tagger and self.tagger._features else [],
+            labels=labels,
+            root_labels=names(ROOT_LABELS) or labels,
+            inner_labels=names(INNER_LABELS) or labels,
+            has_tagger=self.tagger is not None,
+            reads_tags=self._pos_tag_embedding is not None,
+        )
+
+    @property
+    def card(self) -> Card:
+        return Card(**self._card.value)
+
+    @card.setter
+    def card(self, card: Card) -> None:
+        self._card.value = dict(vars(card))
 
     def forward(self, sentences: list[SentenceField]) -> dict[str, Any]:
-        plain = [field.sentence for field in sentences]
         with plain_errors():
-            if self.training and isinstance(self.text_field_embedder, CrossLingualEmbedder):
-                self.text_field_embedder.adopt(sentences[0].lexicon)
-            batch = self._batch(plain, self.language)
-            scores = self._score(batch)
             if self.training:
-                return {"loss": self._loss(batch, scores)}
-            gold = [sentence.as_tree() for sentence in plain]
-            trees = self._decode(batch, scores, probabilities=False)
+                self._adopt(sentences[0].extras)
+            batch = Batch([field.sentence for field in sentences], self.language)
+            weights = [w for field in sentences for w in field.weights or [1.0] * len(field)]
+            reading, is_word = self._read(batch)
+            loss = self._loss(batch, reading, is_word, torch.tensor(weights).to(is_word.device))
+            if self.training:
+                return {"loss": loss}
+            gold = [sentence.as_tree() for sentence in batch.sentences]
+            trees = decode(self, batch, self._as_scores(reading, is_word))
         self._scores(trees, gold)
         return {
-            "loss": self._loss(batch, scores),
+            "loss": loss,
             "predicted_heads": [tree.heads for tree in trees],
             "predicted_dependencies": [tree.labels for tree in trees],
         }
 
     @torch.inference_mode()
+    def score(self, batch: Batch) -> Scores:
+        if self.training:
+            self.eval()
+        return self._as_scores(*self._read(batch))
+
     def parse(
         self, sentences: Sequence[Sentence], language: str, probabilities: bool = False
     ) -> list[Tree]:
         """One batch. Heads and labels are replaced, and missing tags filled in."""
-        batch = self._batch(sentences, language)
-        return self._decode(batch, self._score(batch), probabilities)
+        batch = Batch(sentences, language)
+        return decode(self, batch, self.score(batch), probabilities)
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return self._scores.get_metric(reset)
@@ -133,130 +150,50 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser):
                     f"{FORMAT_VERSION}.\nUpgrade cmtb."
                 )
 
-    def _batch(self, sentences: Sequence[Sentence], language: str) -> Batch:
-        for sentence in sentences:
-            check_length(sentence)
-        return Batch(sentences, language, self._head_sentinel.device)
+    def _adopt(self, extras: Extras | None) -> None:
+        if extras is None or extras is self._adopted:
+            return
+        self._adopted = extras
+        self.card = replace(self.card, **extras.card)
+        if isinstance(self.text_field_embedder, LexicalEmbedder):
+            self.text_field_embedder.adopt(extras.lexicon)
 
-    def _score(self, batch: Batch) -> _Scores:
-        tag_ids = self.vocab.get_token_to_index_vocabulary(TAGS)
-        given = batch.padded(tag_ids.get(tag, FIRST_TAG - 1) for tag in batch.column("tags"))
-        with self._precision.autocast(batch.device):
-            words = self._drop_whole(self.text_field_embedder(batch), self._word_dropout)
-            tag_scores = None
-            if self.tagger and (self.training or (given == FIRST_TAG - 1).any()):
-                tag_scores = self.tagger(words, batch.mask)
-            if self._pos_tag_embedding is not None:
-                tags = self._embed_tags(batch, given, tag_scores)
-                words = torch.cat([words, self._drop_whole(tags, self._tag_dropout)], dim=2)
-            states = self.encoder(self._input_dropout(words), batch.mask)
-            sentinel = self._head_sentinel.expand(len(states), 1, -1).to(states.dtype)
-            states = self._dropout(torch.cat([sentinel, states], dim=1))
-            children = self._dropout(self.child_arc_feedforward(states[:, 1:]))
-            heads = self._dropout(self.head_arc_feedforward(states))
-            # What `arc_attention` computes, less the terms that are the same for all of a word's
-            # heads, and with one matrix product for the whole batch.
-            weight = self.arc_attention._weight_matrix
-            children = torch.nn.functional.linear(children, weight[:-1, :-1].T, weight[-1, :-1])
-        arcs = children.float() @ heads.float().transpose(1, 2)
-        is_head = torch.nn.functional.pad(batch.mask, (1, 0), value=True)[:, None]
-        is_self = torch.eye(is_head.shape[2], dtype=torch.bool, device=batch.device)[1:]
-        return _Scores(arcs.masked_fill(~is_head | is_self, _IMPOSSIBLE), states, given, tag_scores)
-
-    def _embed_tags(
-        self, batch: Batch, given: torch.Tensor, scores: torch.Tensor | None
-    ) -> torch.Tensor:
-        embedded, missing = self._pos_tag_embedding(self._misled(given)), given == FIRST_TAG - 1
-        if scores is None or self.tagger is None:
-            if missing.any():
-                sentence, word = missing.nonzero()[0].tolist()
-                raise CmtbError(
-                    f"{batch.sentences[sentence].where_is(word)}: the tag is missing or unknown, "
-                    "and this model has no tagger."
-                )
-            return embedded
-        if self.training:
-            missing = missing | (torch.rand(len(given), 1).to(given.device) < self.tagger.practice)
-        expected = scores.detach().softmax(dim=2) @ self._pos_tag_embedding.weight[FIRST_TAG:]
-        return torch.where(missing[:, :, None], expected.to(embedded.dtype), embedded)
-
-    def _misled(self, tags: torch.Tensor) -> torch.Tensor:
-        """Treebanks disagree on tags, so training swaps some at random for words to overrule."""
-        if not (self.training and self._tag_noise):
-            return tags
-        others = torch.randint_like(tags, FIRST_TAG, self.vocab.get_vocab_size(TAGS))
-        return torch.where(torch.rand(tags.shape).to(tags.device) < self._tag_noise, others, tags)
-
-    def _drop_whole(self, inputs: torch.Tensor, share: float) -> torch.Tensor:
-        """Words and tags are dropped whole and apart, so that each must do without the other."""
-        if not (self.training and share):
-            return inputs
-        return inputs * torch.nn.functional.dropout(torch.ones_like(inputs[:, :, :1]), share)
+    def _read(self, batch: Batch) -> tuple[Reading, torch.Tensor]:
+        device, given = self._head_sentinel.device, self.inventory.given_tags(batch)
+        tag = self.training or bool(self.inventory.features) or bool((given == NO_TAG).any())
+        is_word = torch.from_numpy(batch.is_word).to(device)
+        with self._precision.autocast(device):
+            words = self.text_field_embedder(batch)
+            return self.read(words, is_word, torch.from_numpy(given).to(device), tag), is_word
 
     def _label_scores(
-        self, batch: Batch, states: torch.Tensor, heads: torch.Tensor
+        self, reading: Reading, is_word: torch.Tensor, heads: torch.Tensor
     ) -> torch.Tensor:
-        """(all words of the batch, labels), for the arc from `heads` to each word."""
-        sentences, words = batch.mask.nonzero(as_tuple=True)
-        starts, weight = sentences * states.shape[1], self.tag_bilinear.weight
-        with self._precision.autocast(batch.device):
-            as_child, as_head = (
-                self._dropout(layer(states)).flatten(0, 1).index_select(0, starts + positions)
-                for layer, positions in (
-                    (self.child_tag_feedforward, words + 1),
-                    (self.head_tag_feedforward, heads),
-                )
-            )
-            by_label = as_child @ weight.permute(2, 1, 0).flatten(1)
-            # (words, 1, dimensions) @ (words, dimensions, labels)
-            scores = (as_head[:, None] @ by_label.unflatten(1, (-1, len(weight))))[:, 0]
-        return scores.float() + self.tag_bilinear.bias
+        with self._precision.autocast(is_word.device):
+            return self.label_scores(reading.states, is_word, heads)
 
-    def _loss(self, batch: Batch, scores: _Scores) -> torch.Tensor:
-        """A word without a head, or with a label that training has not seen, adds nothing."""
-        label_ids = self.vocab.get_token_to_index_vocabulary(LABELS)
-        heads = batch.padded(
-            (_IGNORED if h is None else h for h in batch.column("heads")), _IGNORED
-        )
-        labels = batch.padded(label_ids.get(label, _IGNORED) for label in batch.column("labels"))
-        labels = labels.masked_fill(heads == _IGNORED, _IGNORED)[batch.mask]
-        label_scores = self._label_scores(batch, scores.states, heads[batch.mask].clamp(min=0))
-        loss = _mean_loss(scores.arcs, heads) + _mean_loss(label_scores, labels)
-        if self.training and scores.tags is not None:
-            tags = scores.given_tags - FIRST_TAG
-            loss = loss + _mean_loss(scores.tags, tags.masked_fill(tags < 0, _IGNORED))
+    def _loss(
+        self, batch: Batch, reading: Reading, is_word: torch.Tensor, weights: torch.Tensor
+    ) -> torch.Tensor:
+        answers = Answers.of(batch, self.inventory, is_word.device)
+        labels = self._label_scores(reading, is_word, answers.heads.clamp(min=0))
+        loss = choice_loss(self.arc_scores(reading, is_word)[is_word], answers.heads, weights)
+        loss = loss + choice_loss(labels, answers.labels, weights)
+        if self.training and reading.tags is not None:
+            loss = loss + choice_loss(reading.tags[is_word], answers.tags, weights)
+        if self.training and reading.features is not None:
+            loss = loss + feature_loss(reading.features[is_word], batch, self.inventory.features)
         return loss
 
-    def _decode(self, batch: Batch, scores: _Scores, probabilities: bool) -> list[Tree]:
-        all_heads = decode_batch(scores.arcs.detach().cpu().numpy(), batch.lengths)
-        heads = torch.from_numpy(all_heads[batch.is_word]).to(batch.device)
-        label_scores = self._label_scores(batch, scores.states, heads)
-        label_ids = (label_scores + self._label_bias[heads.clamp(max=1)]).argmax(dim=1)
-        columns: dict[str, list[Any]] = {
-            "heads": heads.tolist(),
-            "labels": self._names(label_ids, LABELS),
-        }
-        if scores.tags is not None:
-            guesses = self._names(scores.tags[batch.mask].argmax(dim=1) + FIRST_TAG, TAGS)
-            tags = zip(batch.column("tags"), guesses, strict=True)
-            columns["tags"] = [guess if tag == BLANK else tag for tag, guess in tags]
-        ends = np.cumsum(batch.lengths).tolist()
-        spans = list(map(slice, [0, *ends], ends))
-        trees = [
-            sentence.as_tree(**{name: tuple(values[span]) for name, values in columns.items()})
-            for sentence, span in zip(batch.sentences, spans, strict=True)
-        ]
-        if not probabilities:
-            return trees
-        chosen = scores.arcs[batch.mask].softmax(dim=1).gather(1, heads[:, None]).flatten()
-        texts = [f"{value:.4f}" for value in chosen.tolist()]
-        return [t.with_misc(ARC_PROBABILITY, texts[s]) for t, s in zip(trees, spans, strict=True)]
+    @torch.inference_mode()
+    def _as_scores(self, reading: Reading, is_word: torch.Tensor) -> Scores:
+        @torch.inference_mode()
+        def labels(heads: np.ndarray) -> np.ndarray:
+            chosen = torch.from_numpy(heads).to(is_word.device)
+            return self._label_scores(reading, is_word, chosen).cpu().numpy()
 
-    def _names(self, ids: torch.Tensor, namespace: str) -> list[str]:
-        names = self.vocab.get_index_to_token_vocabulary(namespace)
-        return list(map(names.__getitem__, ids.tolist()))
-
-
-def _mean_loss(scores: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:
-    total = cross_entropy(scores.flatten(0, -2), answers.flatten(), reduction="sum")
-    return total / (answers != _IGNORED).sum().clamp(min=1)
+        tags, features = (
+            None if scores is None else scores[is_word].cpu().numpy()
+            for scores in (reading.tags, reading.features)
+        )
+        return Scores(self.arc_scores(reading, is_word).cpu().numpy(), labels, tags, features)

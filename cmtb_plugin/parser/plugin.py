@@ -7,14 +7,13 @@ from types import TracebackType
 from cmtb_plugin.corpus.folder import SAMPLE
 from cmtb_plugin.parser import (  # noqa: F401
     checkpointer,
-    embedder,
-    encoder,
     mixing_readers,
     model,
-    multilingual,
+    modules,
+    optimizing,
     predictor,
     readers,
-    schedule,
+    recipe_readers,
     teacher,
 )
 from cmtb_plugin.parser.messages import archive_error, config_error

@@ -11,11 +11,12 @@ from allennlp.predictors import Predictor
 from cmtb_plugin.corpus.conll import format_conllu
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.parser.batching import parse_stream
 from cmtb_plugin.parser.fields import sentence_in
 from cmtb_plugin.parser.messages import plain_errors
-from cmtb_plugin.parser.model import ARC_PROBABILITY, CrossLingualParser
+from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.readers import InputReader
+from cmtb_plugin.runtime.batching import parse_stream
+from cmtb_plugin.runtime.decoding import ARC_PROBABILITY
 from cmtb_plugin.segmentation.raw_text import sentence_of
 from cmtb_plugin.segmentation.tokenizer import tokenizer_for
 

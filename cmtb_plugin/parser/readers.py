@@ -11,11 +11,12 @@ from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import check_choice
 from cmtb_plugin.lexicon.build import LexiconSettings, cached_lexicon
-from cmtb_plugin.parser.fields import check_length, to_instance
+from cmtb_plugin.parser.fields import to_instance, to_instances
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
 from cmtb_plugin.segmentation.raw_text import LAYOUTS
 from cmtb_plugin.segmentation.reading import read_sentences
 from cmtb_plugin.settings import configure
+from cmtb_plugin.transfer.training_set import TrainingSet
 
 
 @DatasetReader.register("conllu_or_text")
@@ -60,9 +61,7 @@ class TreebankReader(CheckedKeys, DatasetReader):
     def _read(self, file_path: str) -> Iterator[Instance]:
         with plain_errors():
             sentences = read_partial_trees(file_path) if self._partial else read_trees(file_path)
-            for sentence in sentences:
-                check_length(sentence)
             lexicon = None
             if self._lexicon:
                 lexicon = cached_lexicon(sentences, self._languages, self._lexicon)
-        return (to_instance(sentence, lexicon) for sentence in sentences)
+            return to_instances(TrainingSet.of(sentences, lexicon=lexicon))

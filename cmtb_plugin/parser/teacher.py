@@ -14,11 +14,11 @@ from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.archive import archive_path, load_model
-from cmtb_plugin.parser.batching import parse_all
 from cmtb_plugin.parser.messages import plain_errors
 from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.stage import trained_archive
 from cmtb_plugin.progress import progress
+from cmtb_plugin.runtime.batching import parse_all
 from cmtb_plugin.storage.bundle import Bundle
 from cmtb_plugin.storage.cache import cached, file_fingerprint
 

@@ -27,7 +27,7 @@ class ParserComponent:
     """Sets heads, labels and tags. With `use_tags`, the tags that a Doc has are kept and used."""
 
     def __init__(self, model: str, use_tags: bool = False) -> None:
-        from cmtb_plugin.parser.api import load_parser
+        from cmtb_plugin.workflows.loading import load_parser
 
         self._parser = load_parser(model)
         self._use_tags = use_tags

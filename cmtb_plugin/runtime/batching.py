@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.parser.fields import MAX_WORDS
-from cmtb_plugin.parser.model import CrossLingualParser
+from cmtb_plugin.runtime.batch import MAX_WORDS, Batch
+from cmtb_plugin.runtime.decoding import decode
+from cmtb_plugin.runtime.engine import Engine
 
 logger = logging.getLogger(__name__)
 
@@ -16,7 +17,7 @@ _WORDS_AT_A_TIME = 40_000
 
 
 def parse_all(
-    model: CrossLingualParser, sentences: Sequence[Sentence], language: str, probabilities: bool
+    engine: Engine, sentences: Sequence[Sentence], language: str, probabilities: bool
 ) -> list[Tree]:
     if not all(sentences):
         raise CmtbError("a sentence without words cannot be parsed.")
@@ -24,18 +25,21 @@ def parse_all(
     trees: dict[int, Tree] = {}
     while len(trees) < len(sentences):
         start = len(trees)
-        batch = waiting[start : start + max(_WORDS_IN_A_BATCH // len(sentences[waiting[start]]), 1)]
-        parsed = model.parse([sentences[index] for index in batch], language, probabilities)
-        trees.update(zip(batch, parsed, strict=True))
+        chosen = waiting[
+            start : start + max(_WORDS_IN_A_BATCH // len(sentences[waiting[start]]), 1)
+        ]
+        batch = Batch([sentences[index] for index in chosen], language)
+        parsed = decode(engine, batch, engine.score(batch), probabilities)
+        trees.update(zip(chosen, parsed, strict=True))
     return [trees[index] for index in range(len(sentences))]
 
 
 def parse_stream(
-    model: CrossLingualParser, sentences: Iterable[Sentence], language: str, probabilities: bool
+    engine: Engine, sentences: Iterable[Sentence], language: str, probabilities: bool
 ) -> Iterator[Sentence]:
     for part in _parts(sentences):
         fitting = [sentence for sentence in part if len(sentence) <= MAX_WORDS]
-        trees = iter(parse_all(model, fitting, language, probabilities))
+        trees = iter(parse_all(engine, fitting, language, probabilities))
         yield from (next(trees) if len(s) <= MAX_WORDS else _unparsed(s) for s in part)
 
 

@@ -1,13 +1,11 @@
 """A BiLSTM on PyTorch's fused kernels."""
 
 import torch
-from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder
 
-from cmtb_plugin.parser.messages import CheckedKeys
+from cmtb_plugin.network.dropout import drop_dimensions
 
 
-@Seq2SeqEncoder.register("fused_bilstm")
-class FusedBiLstm(CheckedKeys, Seq2SeqEncoder):
+class FusedBiLstm(torch.nn.Module):
     """The CPU kernels take padded batches only, and padding must not reach a backward pass.
 
     So that direction is a second LSTM, which reads each sentence reversed within its own length.
@@ -22,7 +20,7 @@ class FusedBiLstm(CheckedKeys, Seq2SeqEncoder):
         self.forward_layers, self.backward_layers = (
             torch.nn.ModuleList(_lstm(size, hidden_size) for size in sizes) for _ in range(2)
         )
-        self._dropout = InputVariationalDropout(dropout)
+        self._dropout = dropout
 
     def get_input_dim(self) -> int:
         return self._input_size
@@ -46,7 +44,8 @@ class FusedBiLstm(CheckedKeys, Seq2SeqEncoder):
         layers = zip(self.forward_layers, self.backward_layers, strict=True)
         for depth, (onward, backward) in enumerate(layers):
             if depth:
-                states = self._dropout(states.transpose(0, 1)).transpose(0, 1)
+                states = drop_dimensions(states.transpose(0, 1), self._dropout, self.training)
+                states = states.transpose(0, 1)
             states = torch.cat([onward(states)[0], reverse(backward(reverse(states))[0])], dim=2)
         return states.transpose(0, 1)
 

@@ -2,28 +2,26 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import cmtb_plugin.parser.plugin  # noqa: F401
 from cmtb_plugin.catalogue.languages import check_language
+from cmtb_plugin.corpus.lines import lines_of
 from cmtb_plugin.corpus.sentence import Sentence, Tree
-from cmtb_plugin.parser.archive import archive_path, load_model
-from cmtb_plugin.parser.batching import parse_all, parse_stream
-from cmtb_plugin.parser.model import CrossLingualParser
+from cmtb_plugin.runtime.batching import parse_all, parse_stream
+from cmtb_plugin.runtime.engine import Engine
 from cmtb_plugin.segmentation.raw_text import read_raw_text
-from cmtb_plugin.storage.atomic import PathLike
 
 
 class Parser:
     """With `probabilities`, each word gets its arc's probability as ArcProb in MISC."""
 
     def __init__(
-        self, model: CrossLingualParser, language: str | None = None, probabilities: bool = False
+        self, model: Engine, language: str | None = None, probabilities: bool = False
     ) -> None:
-        self.model, self.probabilities = model.eval(), probabilities
+        self.model, self.probabilities = model, probabilities
         self.language = check_language(language or model.language)
 
     def parse(self, text: str, layout: str = "paragraphs") -> list[Tree]:
         """The trees of the sentences in raw text."""
-        lines = enumerate(text.lstrip("\ufeff").split("\n"), 1)
+        lines = lines_of(text, "the text")
         return self.parse_sentences(read_raw_text(lines, "the text", self.language, layout))
 
     def parse_words(self, words: Sequence[str], tags: Sequence[str] | None = None) -> Tree:
@@ -37,8 +35,3 @@ class Parser:
     def stream(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Trees in constant memory. An over-long sentence is reported and comes without heads."""
         return parse_stream(self.model, sentences, self.language, self.probabilities)
-
-
-def load_parser(path: PathLike, language: str | None = None, probabilities: bool = False) -> Parser:
-    """Load a model.tar.gz, or a run's folder, onto the GPU if there is one."""
-    return Parser(load_model(archive_path(path)), language, probabilities)

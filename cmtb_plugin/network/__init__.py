@@ -1,0 +1,1 @@
+"""The modules of the parser and their losses, in PyTorch alone."""

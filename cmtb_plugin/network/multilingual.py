@@ -1,0 +1,139 @@
+"""Words to inputs, by a pretrained multilingual encoder that is tuned with the parser."""
+
+import json
+import re
+from typing import Any
+
+import torch
+import transformers
+from transformers.modeling_utils import no_init_weights
+
+from cmtb_plugin.errors import CmtbError, check_range
+from cmtb_plugin.network import unpadded
+from cmtb_plugin.network.tensors import Placed, as_json_tensor, bytes_of, on
+from cmtb_plugin.pretrained.loading import load_pretrained, window_of
+from cmtb_plugin.pretrained.pieces import PADDING, PieceSplitter
+from cmtb_plugin.runtime.batch import Arrays, Batch
+
+_LAYER_NUMBER = re.compile(r"\.(\d+)\.")
+
+
+class MultilingualEmbedder(Placed):
+    """A word is the mean of its pieces in the encoder's last layer, projected to `output_dim`.
+
+    AllenNLP drops the key `pretrained_file` when it loads an archive. The encoder and its
+    tokenizer are then rebuilt from what is saved with the weights, with no download.
+    """
+
+    def __init__(
+        self,
+        pretrained_file: str | None = None,
+        layers: int | None = None,
+        frozen_layers: int | None = None,
+        output_dim: int = 384,
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        check_range("dropout", dropout, 0, 0.99)
+        self._frozen_layers, self._output_dim, self._dropout = frozen_layers, output_dim, dropout
+        self.description: dict[str, Any] = {}
+        if pretrained_file is not None:
+            config = load_pretrained("AutoConfig", pretrained_file)
+            depth = config.num_hidden_layers
+            layers = max(2 * depth // 3, 1) if layers is None else layers
+            check_range("layers", layers, 1, depth)
+            check_range("frozen_layers", frozen_layers or 0, 0, layers)
+            changes = self._dropouts(config.to_dict())
+            network = load_pretrained(
+                "AutoModel", pretrained_file, num_hidden_layers=layers, **changes
+            )
+            self._assemble(network, _describe(pretrained_file, network))
+
+    def get_output_dim(self) -> int:
+        return self._output_dim
+
+    def forward(self, batch: Batch) -> torch.Tensor:
+        """(sentences, words, dimensions)"""
+        return self.embed(**on(self.device, self.inputs(batch)))
+
+    def inputs(self, batch: Batch) -> Arrays:
+        if not self.description:
+            raise CmtbError("multilingual_encoder needs pretrained_file: a model's name or folder.")
+        windows = self.splitter.windows([sentence.words for sentence in batch.sentences])
+        return {**windows._asdict(), "is_word": batch.is_word}
+
+    def embed(
+        self, pieces: torch.Tensor, places: torch.Tensor, is_word: torch.Tensor
+    ) -> torch.Tensor:
+        is_piece = pieces != PADDING
+        states, places = self._encode(pieces, is_piece).float(), places[is_piece]
+        # Place 0 gathers the marks at the windows' ends.
+        sums = states.new_zeros((1 + is_word.numel(), states.shape[1])).index_add(0, places, states)
+        counts = torch.bincount(places, minlength=len(sums)).clamp(min=1)
+        return self.projection((sums / counts[:, None])[1:].view(*is_word.shape, -1)).float()
+
+    def get_extra_state(self) -> torch.Tensor:
+        return as_json_tensor(self.description)
+
+    def set_extra_state(self, state: torch.Tensor) -> None:
+        # PyTorch calls this before it loads the weights of the module's children.
+        if not self.description:
+            description = json.loads(bytes_of(state))
+            settings = description["config"]
+            config = transformers.AutoConfig.for_model(**settings | self._dropouts(settings))
+            with no_init_weights():
+                network = transformers.AutoModel.from_config(config, trust_remote_code=False)
+            self._assemble(network, description)
+
+    def _encode(self, pieces: torch.Tensor, is_piece: torch.Tensor) -> torch.Tensor:
+        """(all pieces, dimensions)"""
+        network = self.network
+        if not unpadded.runs_unpadded(network.config):
+            inputs = network.get_input_embeddings()(pieces.clamp(min=0)).float()
+            return network(inputs_embeds=inputs, attention_mask=is_piece)[0][is_piece]
+        states = unpadded.embedded(network, pieces, is_piece)
+        return unpadded.through(network.encoder.layer, states, is_piece)
+
+    def _dropouts(self, settings: dict[str, Any]) -> dict[str, float]:
+        """Fused attention has no module for its dropout, so the config is what sets it."""
+        return {
+            name: self._dropout
+            for name, value in settings.items()
+            if re.search("dropout|pdrop", name) and type(value) in (int, float)
+        }
+
+    def _assemble(self, network: Any, description: dict[str, Any]) -> None:
+        config, depth = network.config, network.config.num_hidden_layers
+        frozen = depth // 2 if self._frozen_layers is None else self._frozen_layers
+        numbered = {
+            weight: int(number[1])
+            for name, weight in network.named_parameters()
+            if (number := _LAYER_NUMBER.search(name))
+        }
+        network.requires_grad_(False)
+        # ALBERT's layers share their weights, which count as the highest layer that has them.
+        sharing = depth / (max(numbered.values(), default=0) + 1)
+        for weight, number in numbered.items():
+            weight.requires_grad_((number + 1) * sharing > frozen)
+        # The table of pieces is most of an archive, and is never tuned.
+        network.get_input_embeddings().half()
+        self.network, self.description = network, description
+        self.projection = torch.nn.Linear(config.hidden_size, self._output_dim)
+        self.splitter = PieceSplitter(
+            *(description[key] for key in ("tokenizer", "unknown", "marks")), window_of(config)
+        )
+        self.to(self.device).train(self.training)
+
+
+def _describe(name: str, network: Any) -> dict[str, Any]:
+    """All but the weights that it takes to run the encoder."""
+    tokenizer = load_pretrained("AutoTokenizer", name)
+    if not tokenizer.is_fast or network.config.is_encoder_decoder:
+        raise CmtbError(f"{name!r} is no encoder with a fast tokenizer, as XLM-R and BERT are.")
+    marked = tokenizer.build_inputs_with_special_tokens([-1])
+    return {
+        "config": network.config.to_dict() | {"_name_or_path": ""},
+        "tokenizer": tokenizer.backend_tokenizer.to_str(),
+        "unknown": tokenizer.unk_token_id,
+        "marks": [marked[: marked.index(-1)], marked[marked.index(-1) + 1 :]],
+    }

@@ -1,0 +1,1 @@
+"""A user's resources to a training set."""
