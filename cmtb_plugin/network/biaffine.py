@@ -80,11 +80,13 @@ class Biaffine(torch.nn.Module):
     ) -> torch.Tensor:
         """(all words of the batch, labels), for the arc from `heads` to each word."""
         sentences, words = is_word.nonzero(as_tuple=True)
-        as_dependent = _pick(
-            self._dropout(self.child_tag_feedforward(states)), sentences, words + 1
+        as_dependent = self._dropout(self.child_tag_feedforward(states))
+        as_head = self._dropout(self.head_tag_feedforward(states))
+        return _bilinear(
+            self.tag_bilinear,
+            _pick(as_head, sentences, heads),
+            _pick(as_dependent, sentences, words + 1),
         )
-        as_head = _pick(self._dropout(self.head_tag_feedforward(states)), sentences, heads)
-        return _bilinear(self.tag_bilinear, as_head, as_dependent)
 
     def _embed_tags(self, given: torch.Tensor, scores: torch.Tensor | None) -> torch.Tensor:
         embedded, missing = self._pos_tag_embedding(self._misled(given)), given == NO_TAG

@@ -25,9 +25,8 @@ def parse_all(
     trees: dict[int, Tree] = {}
     while len(trees) < len(sentences):
         start = len(trees)
-        chosen = waiting[
-            start : start + max(_WORDS_IN_A_BATCH // len(sentences[waiting[start]]), 1)
-        ]
+        size = max(_WORDS_IN_A_BATCH // len(sentences[waiting[start]]), 1)
+        chosen = waiting[start : start + size]
         batch = Batch([sentences[index] for index in chosen], language)
         parsed = decode(engine, batch, engine.score(batch), probabilities)
         trees.update(zip(chosen, parsed, strict=True))

@@ -17,12 +17,8 @@ def decode(engine: Engine, batch: Batch, scores: Scores, probabilities: bool = F
     inventory = engine.inventory
     heads = decode_batch(scores.arcs, batch.lengths)[batch.is_word]
     # Row 0 holds the labels that a root may have, and row 1 those of other words.
-    allowed = np.array(
-        [
-            np.isin(inventory.labels, seen)
-            for seen in (inventory.root_labels, inventory.inner_labels)
-        ]
-    )
+    seen = inventory.root_labels, inventory.inner_labels
+    allowed = np.array([np.isin(inventory.labels, labels) for labels in seen])
     label_scores = scores.labels(heads) + IMPOSSIBLE * ~allowed[np.minimum(heads, 1)]
     columns: dict[str, list[Any]] = {
         "heads": heads.tolist(),
