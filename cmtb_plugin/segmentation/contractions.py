@@ -1,11 +1,12 @@
 """Tokens that Universal Dependencies splits into several words."""
 
 import functools
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 
 from cmtb_plugin.corpus.lines import Words
-from cmtb_plugin.segmentation.tokens import cased_like, fold
+from cmtb_plugin.segmentation.tokens import cased_like, fold, positions
 
 
 def _fused(stems: Mapping[str, str], endings: Mapping[str, str]) -> dict[str, Words]:
@@ -89,8 +90,9 @@ _ENCLITICS = {
 }
 
 # Armenian writes these marks on a word's stressed vowel, and UD makes them words of their own.
-_ARMENIAN_MARK = re.compile("(?<=[ա-ևԱ-Ֆ])[՛՜՞]")
+_ARMENIAN_MARK = re.compile("[՛՜՞](?<=[ա-ևԱ-Ֆ].)")
 
+_AMBIGUOUS = frozenset(["des", "nos"])
 # French "des" after these is the indefinite article, which is one word.
 _BEFORE_FRENCH_ARTICLE = frozenset(
     "à avec dans par pour sur sans sous vers chez entre contre comme selon que qu' et ou mais , : "
@@ -105,15 +107,14 @@ _PORTUGUESE_PLURAL = re.compile(
 
 def split_contractions(tokens: Sequence[str], language: str) -> list[Words]:
     """The words of each token of a sentence."""
-    words = [_words_of(token, language) for token in tokens]
-    if language in ("fr", "pt"):
-        forms = ["", *map(fold, tokens), ""]
-        for index, token in enumerate(tokens):
-            if len(words[index]) > 1 and (
-                _is_french_article(forms[index + 1], forms[index])
-                or _is_portuguese_pronoun(forms[index + 1], "".join(tokens[index + 1 : index + 2]))
-            ):
-                words[index] = (token,)
+    if language not in _CONTRACTIONS and not _ARMENIAN_MARK.search("".join(tokens)):
+        return list(zip(tokens))
+    words = list(map(_words_of, tokens, itertools.repeat(language)))
+    for index in positions(map(str.lower, tokens), _AMBIGUOUS):
+        previous = fold(tokens[index - 1]) if index else ""
+        following = tokens[index + 1] if index + 1 < len(tokens) else ""
+        if _is_french_article(previous) if language == "fr" else _is_before_verb(following):
+            words[index] = (tokens[index],)
     return words
 
 
@@ -130,13 +131,13 @@ def _words_of(token: str, language: str) -> Words:
     return (token,)
 
 
-def _is_portuguese_pronoun(form: str, following: str) -> bool:
-    """The token "nos" is "em os" before a plural, a number or a name, and "us" before a verb."""
-    return form == "nos" and following.islower() and not _PORTUGUESE_PLURAL.fullmatch(following)
+def _is_before_verb(following: str) -> bool:
+    """Portuguese "nos" is "em os" before a plural, a number or a name, and "us" before a verb."""
+    return following.islower() and not _PORTUGUESE_PLURAL.fullmatch(following)
 
 
-def _is_french_article(form: str, previous: str) -> bool:
-    return form == "des" and (
+def _is_french_article(previous: str) -> bool:
+    return (
         not previous
         or previous in _BEFORE_FRENCH_ARTICLE
         or _FRENCH_INFINITIVE.fullmatch(previous) is not None

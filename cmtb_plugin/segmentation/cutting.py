@@ -26,7 +26,6 @@ _NO_GAP = (
     r"|(?<=\d)[\u00a0\u202f](?=\d{3}(?!\d))"
     r"|(?<=[\u1820-\u18aa])\u202f(?=[\u1820-\u18aa])"  # Mongolian, before a suffix.
 )
-# A chunk is what stands between two gaps.
 _CHUNK = re.compile(rf"([^{_GAP}{_JOINERS}][^{_GAP}]*(?:(?:{_NO_GAP})[^{_GAP}]+)*)")
 
 _CLINGING = r"[\p{M}\p{Emoji_Modifier}\u200c\u200d\U000e0020-\U000e007f]"
@@ -58,24 +57,23 @@ class Cutter:
         self._suffix = regex.compile(
             rf"(?<=[\p{{L}}\p{{M}}\d])(?:{conventions.suffixes or '(?!)'})$"
         )
-        self._cut_chunk = functools.lru_cache(REMEMBERED_CHUNKS)(self._pieces_of)
+        self._cut_chunk = [
+            functools.lru_cache(REMEMBERED_CHUNKS)(functools.partial(self._pieces_of, by_word_list))
+            for by_word_list in (False, True)
+        ]
 
     def cut(self, text: str, by_word_list: bool) -> Pieces:
         """Periods and apostrophes at the edge of a word come apart: only the context can tell."""
         parts = _CHUNK.split(text)
-        texts: list[str] = []
-        gaps: list[str] = []
-        for chunk, gap in zip(parts[1::2], parts[2::2], strict=True):
-            pieces = self._cut_chunk(chunk, by_word_list)
-            texts += pieces
-            if len(pieces) > 1:
-                gaps += [""] * (len(pieces) - 1)
-            gaps.append(gap)
-        return Pieces(parts[0], texts, gaps)
+        chunks = list(map(self._cut_chunk[by_word_list], parts[1::2]))
+        return Pieces.of_chunks(parts[0], chunks, parts[2::2])
 
-    def _pieces_of(self, chunk: str, by_word_list: bool) -> Words:
-        if chunk.isalpha() and not by_word_list:
-            return self._without_clitics(chunk) if self._conventions.suffixes else (chunk,)
+    def _pieces_of(self, by_word_list: bool, chunk: str) -> Words:
+        if not by_word_list:
+            if chunk.isalpha():
+                return self._without_clitics(chunk) if self._conventions.suffixes else (chunk,)
+            if chunk[-1] in ",." and chunk[:-1].isalpha():
+                return (*self._cut_chunk[False](chunk[:-1]), chunk[-1])
         pieces: list[str] = []
         for match in _piece_pattern(by_word_list).finditer(chunk):
             if match.lastgroup == "run":

@@ -1,17 +1,17 @@
 """Whether a period or an apostrophe belongs to the word beside it."""
 
-import itertools
 from collections.abc import Iterator
 
 import regex
 
 from cmtb_plugin.segmentation.conventions import COMMON_ABBREVIATIONS, Conventions
-from cmtb_plugin.segmentation.tokens import APOSTROPHES, Pieces, fold, starts_small
+from cmtb_plugin.segmentation.tokens import APOSTROPHES, Pieces, fold, positions, starts_small
 
 MAX_ABBREVIATION_LENGTH = 4
 """A word that is longer is taken for an abbreviation only if a list has it."""
 
 _MAX_QUOTATION_LENGTH = 100
+_PERIOD = frozenset(".")
 _LOW_QUOTE = "‚"
 _EDGE_MARKS = frozenset(APOSTROPHES + _LOW_QUOTE)
 # "t.ex", "U.S", and capitalised words without a vowel, such as "Dr" and "St".
@@ -27,8 +27,8 @@ def with_marks_joined(pieces: Pieces, rules: Conventions, capitals: bool) -> Pie
     if not rules.periods_apart:
         joins += [
             index - 1
-            for index, text in enumerate(pieces.texts)
-            if text == "." and abbreviates(pieces, index, rules, capitals)
+            for index in positions(pieces.texts, _PERIOD)
+            if abbreviates(pieces, index, rules, capitals)
         ]
     return pieces.joined(joins)
 
@@ -37,8 +37,8 @@ def uses_capitals(texts: list[str]) -> bool:
     """Whether most of the sentences that surely start here do so without a small letter."""
     firsts = [text for text in texts[:3] if text[0].isalpha()][:1] + [
         texts[index + 1]
-        for index, text in enumerate(texts[:-1])
-        if text == "." and len(texts[index - 1]) > MAX_ABBREVIATION_LENGTH
+        for index in positions(texts[:-1], _PERIOD)
+        if len(texts[index - 1]) > MAX_ABBREVIATION_LENGTH
     ]
     return 2 * sum(map(starts_small, firsts)) <= len(firsts)
 
@@ -72,7 +72,7 @@ def _apostrophe_joins(pieces: Pieces, rules: Conventions) -> Iterator[int]:
         return
     loose: dict[int, int] = {}
     opening = closing = None
-    for index in itertools.compress(itertools.count(), map(_EDGE_MARKS.__contains__, texts)):
+    for index in positions(texts, _EDGE_MARKS):
         touches_last = index > 0 and not gaps[index - 1]
         touches_next = index + 1 < len(texts) and not gaps[index]
         ends_word = touches_last and _is_word(texts[index - 1])

@@ -1,6 +1,7 @@
 """Raw text to the sentences, tokens and words of Universal Dependencies."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,12 +24,14 @@ from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.cache import fingerprint
 
 FORMAT_VERSION = 1
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise this whenever the same segmenter comes to split a text in another way."""
 
 # Corpora such as Europarl come with "l ' homme" for "l'homme".
 _LOOSE_ELISION = re.compile(r"(?<=\w) ' (?=\w)")
 _ELIDING_LANGUAGES = ("ca", "fr", "it")
+# Calling `Token` would run Python code for every token.
+_token_of = functools.partial(tuple.__new__, Token)
 
 
 class Segmenter:
@@ -53,7 +56,7 @@ class Segmenter:
             text = _LOOSE_ELISION.sub("'", text)
         text = unicodedata.normalize("NFC", text)
         tokens = self._pieces(text, needs_word_list(text)).texts
-        return tuple([word for words in self._words(tokens) for word in words])
+        return tuple(itertools.chain.from_iterable(self._words(tokens)))
 
     def sentences(self, text: str, split: bool = True) -> list[list[Token]]:
         """The tokens of each sentence of a paragraph; one sentence at most without `split`."""
@@ -63,10 +66,11 @@ class Segmenter:
         if not texts:
             return []
         starts = self.starts(pieces, by_word_list) if split else [0]
-        sentences = [
-            list(map(Token, texts[start:end], self._words(texts[start:end]), gaps[start:end]))
-            for start, end in zip(starts, [*starts[1:], len(texts)], strict=True)
-        ]
+        sentences = []
+        for start, end in itertools.pairwise([*starts, len(texts)]):
+            own = texts[start:end]
+            fields = zip(own, self._words(own), gaps[start:end], itertools.repeat(""))
+            sentences.append(list(map(_token_of, fields)))
         if before:
             sentences[0][0] = sentences[0][0]._replace(before=before)
         return sentences

@@ -1,5 +1,6 @@
 """Where sentences end, in any script."""
 
+import operator
 import unicodedata
 
 import icu
@@ -7,7 +8,7 @@ import regex
 
 from cmtb_plugin.segmentation.conventions import Conventions
 from cmtb_plugin.segmentation.marks import abbreviates
-from cmtb_plugin.segmentation.tokens import Pieces, is_space, starts_small
+from cmtb_plugin.segmentation.tokens import Pieces, is_space, positions, starts_small
 
 # Unicode's list lacks the stops of Khmer and Tibetan, and has the Burmese comma.
 _STOPS = frozenset(icu.UnicodeSet("[[:Sentence_Terminal:][…។៕།༎]-[၊]]"))
@@ -18,6 +19,7 @@ _STOPS_OF_SCRIPT = {
     "::": regex.compile(r"\p{Ethiopic}"),
     "፡፡": regex.compile(r"."),
 }
+_MAY_OPEN_STOP = _STOPS | {stop[0] for stop in _STOPS_OF_SCRIPT}
 _QUOTES = frozenset("\"'“”‘’«»‹›")
 _MAX_OPENING_MARKS = 4
 
@@ -29,12 +31,11 @@ def sentence_starts(pieces: Pieces, rules: Conventions, capitals: bool) -> list[
     """
     _, texts, gaps = pieces
     starts, end = [0], 0
-    for index, text in enumerate(texts):
-        if (text[0] not in _STOPS and text not in _STOPS_OF_SCRIPT) or index < end:
+    for index in positions(map(operator.itemgetter(0), texts), _MAY_OPEN_STOP):
+        text = texts[index]
+        if index < end or not _is_stop(texts, index):
             continue
-        if not _is_stop(texts, index) or (
-            text == "." and abbreviates(pieces, index, rules, capitals)
-        ):
+        if text == "." and abbreviates(pieces, index, rules, capitals):
             continue
         end = index + 1
         while end < len(texts) and _clings(pieces, end):
@@ -54,8 +55,9 @@ def sentence_starts(pieces: Pieces, rules: Conventions, capitals: bool) -> list[
 
 
 def _is_stop(texts: list[str], index: int) -> bool:
-    script = _STOPS_OF_SCRIPT.get(texts[index])
-    return script is None or any(map(script.match, texts[max(index - 2, 0) : index]))
+    if script := _STOPS_OF_SCRIPT.get(texts[index]):
+        return any(map(script.match, texts[max(index - 2, 0) : index]))
+    return texts[index][0] in _STOPS
 
 
 def _clings(pieces: Pieces, index: int) -> bool:

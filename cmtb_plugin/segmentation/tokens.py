@@ -2,7 +2,7 @@
 
 import itertools
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from cmtb_plugin.corpus.lines import Words
@@ -44,6 +44,15 @@ class Pieces(NamedTuple):
         gaps = [text[end:start] for (_, end), start in zip(spans, starts[1:], strict=True)]
         return cls(text[: starts[0]], [text[start:end] for start, end in spans], gaps)
 
+    @classmethod
+    def of_chunks(cls, before: str, chunks: list[Words], between: Iterable[str]) -> "Pieces":
+        """From the pieces of each chunk, the stretch of text between two gaps."""
+        texts = list(itertools.chain.from_iterable(chunks))
+        gaps = [""] * len(texts)
+        for end, gap in zip(itertools.accumulate(map(len, chunks)), between, strict=True):
+            gaps[end - 1] = gap
+        return cls(before, texts, gaps)
+
     def joined(self, indices: Iterable[int]) -> "Pieces":
         """With each of these pieces joined to the one after it."""
         open_ended = set(indices)
@@ -58,6 +67,11 @@ class Pieces(NamedTuple):
                 gaps.append(gap)
                 held.clear()
         return Pieces(self.before, texts, gaps)
+
+
+def positions(texts: Iterable[str], wanted: Container[str]) -> Iterator[int]:
+    """Where the wanted texts stand. Most rules concern a few marks, which this finds quickly."""
+    return itertools.compress(itertools.count(), map(wanted.__contains__, texts))
 
 
 def is_space(gap: str) -> bool:

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 import threading
 
 import icu
@@ -18,8 +19,11 @@ UNSPACED_RUN = rf"{UNSPACED}[{UNSPACED}\p{{M}}\u200c\u200d་༌]*"
 
 _RUNS = regex.compile(UNSPACED_RUN, regex.V1)
 _SPACE_BETWEEN_RUNS = regex.compile(
-    rf"[{UNSPACED}་](?:\s+\p{{P}}|\s)*[\s\u200b](?={UNSPACED})", regex.V1
+    rf"[{UNSPACED}་](?:\s\p{{P}}){{0,4}}\s{{0,8}}[\s\u200b](?={UNSPACED})", regex.V1
 )
+# A quick first test, which rules out the alphabets of Europe and most punctuation.
+_FROM_THAI_ON = re.compile("[\u0e00-\u19ff\u2e80-\U0003ffff]")
+_LEAST_SPACES = 2
 _SYLLABLE = regex.compile("[^་༌]+[་༌]*")
 # Thai and Lao write "say it twice" with a sign, which UD makes a word.
 _REPETITION = regex.compile("([ๆໆ])")
@@ -28,7 +32,7 @@ _lock = threading.Lock()
 
 
 def has_unspaced_script(text: str) -> bool:
-    return _RUNS.search(text) is not None
+    return bool(_FROM_THAI_ON.search(text) and _RUNS.search(text))
 
 
 def needs_word_list(text: str) -> bool:
@@ -37,11 +41,15 @@ def needs_word_list(text: str) -> bool:
     Thai and Burmese put spaces between phrases. Those are told from spaces between words by
     their number: the word list finds more word ends within the phrases than there are spaces.
     """
-    if text.isascii() or not (runs := _RUNS.findall(text)):
+    if not has_unspaced_script(text):
         return False
-    spaces = len(_SPACE_BETWEEN_RUNS.findall(text))
-    found = itertools.accumulate(len(listed_words(run)) - 1 for run in runs)
-    return spaces < 2 or any(count > spaces for count in found)
+    most_spaces = len(text.split()) + text.count("\u200b")
+    found = 0
+    for run in _RUNS.finditer(text):
+        found += len(listed_words(run[0])) - 1
+        if found > most_spaces:
+            return True
+    return len(_SPACE_BETWEEN_RUNS.findall(text)) < max(found, _LEAST_SPACES)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -49,8 +57,8 @@ def listed_words(run: str) -> Words:
     """The words of a run of letters. ICU has no list for Tibetan, which is cut into syllables."""
     if "་" in run:
         return tuple(_SYLLABLE.findall(run))
-    if len(parts := _REPETITION.split(run)) > 1 and len(run) > 1:
-        return tuple(word for part in parts if part for word in listed_words(part))
+    if ("ๆ" in run or "ໆ" in run) and len(run) > 1:
+        return tuple(w for part in _REPETITION.split(run) if part for w in listed_words(part))
     units = icu.UnicodeString(run)  # ICU's offsets count the units of UTF-16.
     with _lock:
         breaks = _word_breaks()

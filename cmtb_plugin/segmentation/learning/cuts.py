@@ -50,13 +50,11 @@ class LearnedCuts:
         return cls(fit(examples), sorted(counts), within_words)
 
     def cut(self, default: Pieces, by_word_list: bool) -> Pieces:
-        texts: list[str] = []
-        gaps: list[str] = []
-        for _, chunk, following, gap in _chunks(default):
-            pieces = self._cut_chunk(chunk, following, by_word_list)
-            texts += pieces
-            gaps += [""] * (len(pieces) - 1) + [gap]
-        return Pieces(default.before, texts, gaps)
+        if not self._weights:
+            return default
+        found = list(_chunks(default))
+        chunks = [self._cut_chunk(chunk, after, by_word_list) for _, chunk, after, _ in found]
+        return Pieces.of_chunks(default.before, chunks, [gap for _, _, _, gap in found])
 
     def _pieces_of(self, chunk: Words, following: str, by_word_list: bool) -> Words:
         places = _places(chunk, following, by_word_list, self._within_words, self._is_known)
@@ -97,7 +95,9 @@ def _places(
     for index, piece in enumerate(chunk, 1):
         start, end = end, end + len(piece)
         last, form, next_one, further = forms[index - 1 : index + 3]
-        for offset in _inner_offsets(piece, between_letters):
+        # A word list seldom joins letters wrongly in a word that the trees have too.
+        is_settled = by_word_list and is_known(form) and shape(piece).isalpha()
+        for offset in () if is_settled else _inner_offsets(piece, between_letters):
             at = start + offset
             left, right = letters[start:at], letters[at:end]
             known = (

@@ -123,6 +123,7 @@ class LearnedWords:
         self.stored = {"weights": weights, "readings": readings}
         self._weights = weights
         self._readings = Readings(Counter({(form, tuple(w)): n for form, w, n in readings}))
+        self._splits = any(len(words) > 1 for _, words, _ in readings)
         self._scored = functools.lru_cache(REMEMBERED_CHUNKS)(self._score_alone)
 
     @classmethod
@@ -135,6 +136,8 @@ class LearnedWords:
 
     def words(self, texts: list[str], defaults: list[Words]) -> list[Words]:
         """The words of each token of a sentence."""
+        if not self._splits and sum(map(len, defaults)) == len(texts):
+            return defaults
         found = list(defaults)
         for index, text in enumerate(texts):
             scored = self._scored(text, defaults[index])
