@@ -47,7 +47,7 @@ class Alignments:
 
     items: list[Alignment]
     fallbacks: list[int] = field(default_factory=list)
-    """The indices of pairs that a tree model left to the HMM."""
+    """The indices of pairs that a tree model left to its word model."""
 
 
 @dataclass(kw_only=True)

@@ -33,6 +33,12 @@ class Block(NamedTuple):
     def pairs(self) -> slice:
         return slice(self.first_pair, self.first_pair + len(self.cell_starts) - 1)
 
+    @property
+    def sizes(self) -> list[tuple[int, int]]:
+        """Each pair's numbers of source words and of target words."""
+        sides = (np.diff(starts).tolist() for starts in (self.source_starts, self.target_starts))
+        return list(zip(*sides, strict=True))
+
     def matrices(self, cells: np.ndarray) -> list[np.ndarray]:
         """Values of cells as one (source words, target words) view for each pair."""
         starts, heights = self.cell_starts.tolist(), np.diff(self.source_starts).tolist()

@@ -17,12 +17,13 @@ from cmtb_plugin.alignment.base import (
     is_too_long,
 )
 from cmtb_plugin.alignment.grid import starts_of
-from cmtb_plugin.alignment.trees.tree_model import MAX_TREE_WORDS
+from cmtb_plugin.alignment.trees.tree_model import MAX_TREE_WORDS, TreeAligner
 from cmtb_plugin.alignment.trees.tree_to_string import TreeToString, TreeToStringClone
 from cmtb_plugin.alignment.trees.tree_to_tree import TreeToTree, TreeToTreeClone
 from cmtb_plugin.alignment.words.encoder import Encoder
 from cmtb_plugin.alignment.words.hmm import Hmm
 from cmtb_plugin.alignment.words.ibm import Ibm1, Ibm2
+from cmtb_plugin.alignment.words.ibm2_table import Ibm2Table
 from cmtb_plugin.alignment.words.ibm3 import Ibm3
 from cmtb_plugin.corpus.parallel import SentencePair, counted, pairs_fingerprint
 from cmtb_plugin.errors import CmtbError, check_choice
@@ -36,6 +37,7 @@ logger = logging.getLogger(__name__)
 
 _MODELS: list[type[Aligner]] = [
     Ibm1, Ibm2, Ibm3, Hmm, TreeToString, TreeToStringClone, TreeToTree, TreeToTreeClone, Encoder,
+    Ibm2Table,
 ]  # fmt: skip
 ALIGNERS = {model.name: model for model in _MODELS}
 DEFAULT_FOR_TREES = TreeToStringClone.name
@@ -44,7 +46,8 @@ DEFAULT_FOR_TEXT = Hmm.name
 AlignerChoice = str | Mapping[str, Any]
 """A name, or settings with the name under "type"."""
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
+_TREE_SETTINGS_OF_FORMAT_1 = {"vote": False, "word_power": 1.0}
 _CACHE_VERSION = 1
 
 
@@ -74,7 +77,10 @@ def save_aligner(aligner: Aligner, path: PathLike) -> None:
 
 def load_aligner(path: PathLike) -> Aligner:
     bundle = load_bundle(path, "aligner", _FORMAT_VERSION)
-    aligner = make_aligner(bundle["choice"])
+    choice = bundle["choice"]
+    if issubclass(ALIGNERS.get(choice["type"], Aligner), TreeAligner):
+        choice = _TREE_SETTINGS_OF_FORMAT_1 | choice
+    aligner = make_aligner(choice)
     aligner.restore(unnest("state", bundle))
     return aligner
 
@@ -120,8 +126,8 @@ def report_limits(
         )
     if alignments.fallbacks:
         logger.warning(
-            "Aligned by the HMM, over the tree models' limit of %d words or without a derivation: "
-            "%s.",
+            "Aligned by a word model, over the tree models' limit of %d words or without a "
+            "derivation: %s.",
             MAX_TREE_WORDS,
             counted([index + 1 for index in alignments.fallbacks], "sentence"),
         )

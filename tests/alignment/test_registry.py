@@ -48,9 +48,12 @@ def test_an_aligner_learns_saves_and_applies_to_new_pairs(name, tmp_path):
         assert_allclose(after.posteriors.sum(axis=1), 1, rtol=1e-5)
 
 
-def test_the_first_aligner_format_still_loads():
-    (found,) = load_aligner(FORMATS / "aligner-1.npz").align(made_up_pairs()[-1:]).items
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_aligner_gives_its_links_with_its_own_settings(version):
+    aligner = load_aligner(FORMATS / f"aligner-{version}.npz")
+    (found,) = aligner.align(made_up_pairs()[-1:]).items
     assert to_links(found, "threshold") == {(0, 0), (1, 2), (2, 1)}
+    assert (aligner.vote, aligner.word_power) == {1: (False, 1), 2: (True, 0.6)}[version]
 
 
 def test_a_damaged_aligner_is_named(write):

@@ -14,6 +14,7 @@ from cmtb_plugin.corpus.sentence import Tree, universal_label
 
 _ABOVE_ROOT = "(top)"
 _GROUP = "(group)"
+_MOST_PHRASES_OF_ONE_CHILD = 5
 
 
 class Nodes(NamedTuple):
@@ -43,6 +44,7 @@ def to_nodes(tree: Syntax, max_fan_out: int) -> Nodes:
     """A head with dependents becomes a phrase of them and its own leaf.
 
     Wider phrases are grouped outward from the head, which for constituents is the middle child.
+    A tall stack of phrases with one child each says nothing of order, so only its foot is kept.
     """
     nodes = Nodes([], [])
 
@@ -61,8 +63,14 @@ def to_nodes(tree: Syntax, max_fan_out: int) -> Nodes:
     node_of = list(range(length))
     if isinstance(tree, Constituents):
         nodes.labels.extend(tree.labels[:length])
+        stacked = [0] * length
         for label, children in zip(tree.labels[length:], tree.children[length:], strict=True):
-            node_of.append(add_phrase(label, [node_of[c] for c in children], len(children) // 2))
+            members = [node_of[child] for child in children]
+            stacked.append(stacked[children[0]] + 1 if len(children) == 1 else 0)
+            if stacked[-1] > _MOST_PHRASES_OF_ONE_CHILD:
+                node_of.append(members[0])
+            else:
+                node_of.append(add_phrase(label, members, len(children) // 2))
         return nodes
     assert isinstance(tree, Tree)
     nodes.labels.extend(map(universal_label, tree.labels))

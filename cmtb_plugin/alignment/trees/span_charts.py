@@ -29,7 +29,6 @@ CLONES = -3
 
 # A span is credited with what its words would cost elsewhere, but only for a few more words than
 # the chart's own. Otherwise a clone of the whole sentence would crowd out every short span.
-_BITS_PER_WORD = 1.5
 _SPARE_WORDS = 6.0
 _LEAST_SHARE_OUTSIDE = 0.02
 _FIRST_CAPACITY = 1 << 14
@@ -40,6 +39,12 @@ class Plan(NamedTuple):
     term_starts: np.ndarray
     terms: np.ndarray
     """(terms, 3): the left chart, the right chart, and the place of the weight."""
+
+
+class Beam(NamedTuple):
+    width: float
+    bits_per_word: float
+    """What a target word is taken to cost wherever it is explained."""
 
 
 class _Charts(NamedTuple):
@@ -54,12 +59,28 @@ class _Charts(NamedTuple):
     log_scales: np.ndarray
 
 
+class _Draft(NamedTuple):
+    """The spans of the chart that is being filled, before the beam chooses among them."""
+
+    size: np.ndarray
+    """(1,): how many spans there are."""
+    spans: np.ndarray
+    merits: np.ndarray
+    """Of each span: log2 of its weight, with credit for what its words would cost elsewhere."""
+    weights: np.ndarray
+    """(start, end)"""
+    owners: np.ndarray
+    """(start, end): the chart that a weight belongs to, so that none needs to be cleared."""
+    costs: np.ndarray
+    """In bits, of leaving the words before each position to the rest of the tree."""
+
+
 @kernel
 def inside_outside(
     plan: Plan,
     weights: np.ndarray,
     words: LinkValues,
-    beam: float,
+    beam: Beam,
     counts: np.ndarray,
     word_counts: LinkValues,
 ) -> float:
@@ -79,7 +100,7 @@ def inside_outside(
 
 
 @kernel
-def _inside(plan: Plan, weights: np.ndarray, words: LinkValues, beam: float) -> _Charts:
+def _inside(plan: Plan, weights: np.ndarray, words: LinkValues, beam: Beam) -> _Charts:
     count, length = len(plan.kinds), len(words.target_unlinked)
     charts = _Charts(
         np.zeros(count + 1, np.int64),
@@ -113,7 +134,7 @@ def _fill_charts(
     plan: Plan,
     weights: np.ndarray,
     words: LinkValues,
-    beam: float,
+    beam: Beam,
     charts: _Charts,
     claimed: np.ndarray,
     first_chart: int,
@@ -122,103 +143,146 @@ def _fill_charts(
 
     `claimed` holds the share of each target word that a chart's own source words explain.
     """
-    item_starts, spans, inside, first_items, empty, divisors, log_scales = charts
-    length = len(words.target_unlinked)
-    sums = np.empty((length + 1, length + 1))
-    owners = np.zeros((length + 1, length + 1), np.int32)
-    found = np.empty((length * (length + 1) // 2, 2), np.uint32)
-    merits = np.empty(len(found))
-    outside, log_outside = np.empty(length), np.zeros(length + 1)
-    sum_bits, outside_bits = sums.view(np.int64), outside.view(np.int64)
-    size = np.zeros(1, np.uint64)
-    log_beam = np.log2(beam)
-
-    def add(chart: int, start: np.uint32, end: np.uint32, value: float) -> None:
-        if owners[start, end] == chart:
-            sums[start, end] += value
+    draft, root = _new_draft(len(words.target_unlinked)), len(plan.kinds) - 1
+    for chart in range(first_chart, root + 1):
+        kind = plan.kinds[chart]
+        if chart == NULL_WORD:
+            _draft_single_words(draft, words.target_unlinked)
+            empty = 0.0
+        elif kind >= 0:
+            _draft_single_words(draft, words.linked[kind])
+            for position in range(claimed.shape[1]):
+                claimed[chart, position] = words.linked[kind, position]
+            empty = words.source_unlinked[kind]
         else:
-            owners[start, end], sums[start, end] = chart, value
-            found[size[0], 0], found[size[0], 1] = start, end
+            empty = _draft_terms(draft, chart, plan, weights, charts)
+            if kind != CLONES:
+                _inherit(chart, plan, charts.log_scales, claimed)
+        if charts.item_starts[chart] + np.int64(draft.size[0]) > len(charts.inside):
+            return chart
+        best_weight, best_merit = _rate_spans(draft, claimed[chart], empty, beam.bits_per_word)
+        if kind == SUBTREE and best_weight > 0:
+            charts.divisors[chart] = best_weight
+            charts.log_scales[chart] += np.log(best_weight)
+        keeps_all = chart in (NULL_WORD, root)
+        _keep_spans(
+            draft, chart, empty, -np.inf if keeps_all else best_merit + np.log2(beam.width), charts
+        )
+    return root + 1
+
+
+@kernel
+def _new_draft(length: int) -> _Draft:
+    most_spans = length * (length + 1) // 2
+    return _Draft(
+        np.zeros(1, np.uint64),
+        np.empty((most_spans, 2), np.uint32),
+        np.empty(most_spans),
+        np.empty((length + 1, length + 1)),
+        np.zeros((length + 1, length + 1), np.int32),
+        np.zeros(length + 1),
+    )
+
+
+@kernel
+def _draft_single_words(draft: _Draft, weights: np.ndarray) -> None:
+    draft.size[0] = len(weights)
+    for position in range(len(weights)):
+        draft.spans[position, 0], draft.spans[position, 1] = position, position + 1
+        draft.weights[position, position + 1] = weights[position]
+
+
+@kernel
+def _draft_terms(
+    draft: _Draft, chart: int, plan: Plan, weights: np.ndarray, charts: _Charts
+) -> float:
+    """Sum weight × (left ⊗ right) over the chart's terms. Gives the weight of yielding nothing."""
+    spans, inside, item_starts = charts.spans, charts.inside, charts.item_starts
+    size, found, sums, owners = draft.size, draft.spans, draft.weights, draft.owners
+
+    # A closure is inlined, and an unsigned index spares the test for a negative one.
+    def add(start: int, end: int, weight: float) -> None:
+        span = np.uint32(start), np.uint32(end)
+        if owners[span] == chart:
+            sums[span] += weight
+        else:
+            owners[span], sums[span] = chart, weight
+            found[size[0], 0], found[size[0], 1] = span
             size[0] += np.uint64(1)
 
-    for chart in range(first_chart, len(plan.kinds)):
-        kind = plan.kinds[chart]
-        size[0], nothing, log_scale = 0, 0.0, 0.0
-        if chart == NULL_WORD:
-            for j in range(length):
-                add(chart, np.uint32(j), np.uint32(j + 1), words.target_unlinked[j])
-        elif kind >= 0:
-            nothing = words.source_unlinked[kind]
-            for j in range(length):
-                add(chart, np.uint32(j), np.uint32(j + 1), words.linked[kind, j])
-                claimed[chart, j] = words.linked[kind, j]
-        elif kind != CLONES:
-            left, right = (
-                plan.terms[plan.term_starts[chart], 0],
-                plan.terms[plan.term_starts[chart], 1],
-            )
-            log_scale = log_scales[left] + log_scales[right]
-            for j in range(length):
-                claimed[chart, j] = claimed[left, j] + claimed[right, j]
-        for term in range(plan.term_starts[chart], plan.term_starts[chart + 1]):
-            left, right = plan.terms[term, 0], plan.terms[term, 1]
-            weight = weights[plan.terms[term, 2]]
-            if kind == CLONES:
-                weight *= np.exp(log_scales[left])
-            else:
-                nothing += weight * empty[left] * empty[right]
-            left_empty, right_empty = weight * empty[left], weight * empty[right]
-            if left_empty > 0:
-                for item in range(np.uint64(item_starts[right]), np.uint64(item_starts[right + 1])):
-                    start, end = np.uint32(spans[item, 0]), np.uint32(spans[item, 1])
-                    add(chart, start, end, left_empty * inside[item])
-            for item in range(np.uint64(item_starts[left]), np.uint64(item_starts[left + 1])):
-                start, end = np.uint32(spans[item, 0]), np.uint32(spans[item, 1])
-                if right_empty > 0:
-                    add(chart, start, end, right_empty * inside[item])
-                following = first_items[right, end]
-                while following >= 0:
-                    other = np.uint32(following)
-                    add(
-                        chart,
-                        start,
-                        np.uint32(spans[other, 1]),
-                        weight * inside[item] * inside[other],
-                    )
-                    following = spans[other, 2]
-        first_item, candidates = item_starts[chart], np.int64(size[0])
-        if first_item + candidates > len(inside):
-            return chart
+    size[0], empty = 0, 0.0
+    for term in range(plan.term_starts[chart], plan.term_starts[chart + 1]):
+        left, right = plan.terms[term, 0], plan.terms[term, 1]
+        weight = weights[plan.terms[term, 2]]
+        if plan.kinds[chart] == CLONES:
+            weight *= np.exp(charts.log_scales[left])
+        else:
+            empty += weight * charts.empty[left] * charts.empty[right]
+        right_alone, left_alone = weight * charts.empty[left], weight * charts.empty[right]
+        if right_alone > 0:
+            for item in range(np.uint64(item_starts[right]), np.uint64(item_starts[right + 1])):
+                add(spans[item, 0], spans[item, 1], right_alone * inside[item])
+        for item in range(np.uint64(item_starts[left]), np.uint64(item_starts[left + 1])):
+            start, middle = spans[item, 0], np.uint32(spans[item, 1])
+            if left_alone > 0:
+                add(start, middle, left_alone * inside[item])
+            following = charts.first_items[right, middle]
+            while following >= 0:
+                other = np.uint32(following)
+                add(start, spans[other, 1], weight * inside[item] * inside[other])
+                following = spans[other, 2]
+    return empty
 
-        for j in range(length):
-            outside[j] = max(1.0 - claimed[chart, j], _LEAST_SHARE_OUTSIDE)
-        for j in range(length):
-            log_outside[j + 1] = log_outside[j] + _log2(outside_bits[j])
-        most_credited = claimed[chart].sum() + _SPARE_WORDS
-        best_value, best = nothing, np.log2(nothing)
-        for index in range(candidates):
-            start, end = found[index, 0], found[index, 1]
-            merits[index] = _log2(sum_bits[start, end]) - (log_outside[end] - log_outside[start])
-            merits[index] += _BITS_PER_WORD * min(end - start, most_credited)
-            if merits[index] > best and sums[start, end] > 0:
-                best_value, best = sums[start, end], merits[index]
-        is_pruned = chart != NULL_WORD and chart != len(plan.kinds) - 1
-        least = best + log_beam if is_pruned else -np.inf
-        if kind == SUBTREE and best_value > 0:
-            divisors[chart] = best_value
-            log_scale += np.log(best_value)
-        log_scales[chart], factor = log_scale, 1 / divisors[chart]
-        empty[chart] = nothing * factor if np.log2(nothing) >= least else 0
-        item = first_item
-        for index in range(candidates):
-            start, end = found[index, 0], found[index, 1]
-            if merits[index] >= least and sums[start, end] > 0:
-                spans[item, 0], spans[item, 1] = start, end
-                spans[item, 2], first_items[chart, start] = first_items[chart, start], item
-                inside[item] = sums[start, end] * factor
-                item += 1
-        item_starts[chart + 1] = item
-    return len(plan.kinds)
+
+@kernel
+def _inherit(chart: int, plan: Plan, log_scales: np.ndarray, claimed: np.ndarray) -> None:
+    """All terms of a chart cover the same source words, so the first speaks for them all."""
+    first = plan.term_starts[chart]
+    left, right = plan.terms[first, 0], plan.terms[first, 1]
+    log_scales[chart] = log_scales[left] + log_scales[right]
+    for position in range(claimed.shape[1]):
+        claimed[chart, position] = claimed[left, position] + claimed[right, position]
+
+
+@kernel
+def _rate_spans(
+    draft: _Draft, claimed: np.ndarray, empty: float, bits_per_word: float
+) -> tuple[float, float]:
+    """Set each span's merit. Gives the weight and merit of the best, which may be the empty one."""
+    costs = draft.costs
+    for position in range(len(claimed)):
+        unclaimed = max(1.0 - claimed[position], _LEAST_SHARE_OUTSIDE)
+        costs[position + 1] = costs[position] - _log2(unclaimed)
+    most_credited = claimed.sum() + _SPARE_WORDS
+    best_weight, best_merit = empty, np.log2(empty)
+    for index in range(np.int64(draft.size[0])):
+        start, end = draft.spans[index, 0], draft.spans[index, 1]
+        weight = draft.weights[start, end]
+        merit = _log2(weight) + (costs[end] - costs[start])
+        merit += bits_per_word * min(end - start, most_credited)
+        draft.merits[index] = merit
+        if merit > best_merit and weight > 0:
+            best_weight, best_merit = weight, merit
+    return best_weight, best_merit
+
+
+@kernel
+def _keep_spans(
+    draft: _Draft, chart: int, empty: float, least_merit: float, charts: _Charts
+) -> None:
+    """Turn the spans within the beam into the chart's items."""
+    factor = 1 / charts.divisors[chart]
+    charts.empty[chart] = empty * factor if np.log2(empty) >= least_merit else 0
+    item = charts.item_starts[chart]
+    for index in range(np.int64(draft.size[0])):
+        start, end = draft.spans[index, 0], draft.spans[index, 1]
+        if draft.merits[index] >= least_merit and draft.weights[start, end] > 0:
+            charts.spans[item, 0], charts.spans[item, 1] = start, end
+            charts.spans[item, 2] = charts.first_items[chart, start]
+            charts.first_items[chart, start] = item
+            charts.inside[item] = draft.weights[start, end] * factor
+            item += 1
+    charts.item_starts[chart + 1] = item
 
 
 @kernel
@@ -284,6 +348,6 @@ def _outside(
 
 
 @kernel
-def _log2(bits: int) -> float:
+def _log2(value: float) -> float:
     """Within 0.09, from the bits of a positive double. Only the beam depends on it."""
-    return bits * 2.0**-52 - 1023
+    return np.float64(value).view(np.int64) * 2.0**-52 - 1023

@@ -1,4 +1,4 @@
-"""The tables of a tree model besides translation: orders, each node's choices, and clones."""
+"""The tables of a tree model besides translation: orders, nodes' choices, clones and jumps."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cmtb_plugin.alignment.trees.forest import Forest
+from cmtb_plugin.alignment.trees.head_model import estimate_jumps, initial_jumps
 from cmtb_plugin.alignment.trees.orders import OrderModel, OrderTable
 from cmtb_plugin.storage.bundle import Bundle, nest, unnest
 
@@ -35,6 +36,7 @@ class TreeTables:
         self.order = OrderModel(count, smoothing)
         self.choices = np.tile(np.concatenate(initial_choices), (count, count, 1))
         self.makeclone = np.ones(count)
+        self.jumps = initial_jumps(count)
 
     def label_id(self, label: str) -> int:
         return self._ids.get(label, len(self._ids))
@@ -49,6 +51,7 @@ class TreeTables:
 
     def estimate(self, counts: "TreeCounts") -> None:
         self.order.estimate(counts.orders, counts.order)
+        self.jumps = estimate_jumps(counts.jumps)
         self.choices = np.concatenate(
             [self._backed_off(part) for part in np.split(counts.choices, self._cuts, axis=2)],
             axis=2,
@@ -63,10 +66,11 @@ class TreeTables:
 
     def state(self) -> Bundle:
         own = {"labels": list(self._ids), "choices": self.choices, "makeclone": self.makeclone}
-        return own | nest("order", self.order.state())
+        return own | {"jumps": self.jumps} | nest("order", self.order.state())
 
     def restore(self, state: Bundle) -> None:
         self.choices, self.makeclone = state["choices"], state["makeclone"]
+        self.jumps = state.get("jumps", self.jumps)  # Format 1 has no head model.
         self.order.restore(unnest("order", state))
 
     def _backed_off(self, counts: np.ndarray) -> np.ndarray:
@@ -87,6 +91,7 @@ class TreeCounts:
         self.choices = np.zeros_like(tables.choices)
         self.clones = np.zeros_like(tables.makeclone)
         self.clone_offers = np.zeros_like(tables.makeclone)
+        self.jumps = np.zeros((2, *tables.jumps.shape))
 
     def add(self, forest: Forest, order_places: np.ndarray, expected: TreeValues) -> None:
         np.add.at(self.order, order_places, expected.order)

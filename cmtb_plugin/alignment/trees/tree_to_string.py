@@ -18,6 +18,7 @@ from cmtb_plugin.alignment.trees.span_charts import (
     NULL_WORD,
     PARTIAL,
     SUBTREE,
+    Beam,
     Plan,
     inside_outside,
 )
@@ -30,6 +31,7 @@ NO_INSERTION, WORD_LEFT, WORD_RIGHT, CLONE_LEFT, CLONE_RIGHT = range(5)
 _INSERTIONS = 5
 _WORDS = [WORD_LEFT, WORD_RIGHT]
 _SECOND_TRY_WIDENING = 1e-3
+_BITS_PER_WORD = 1.5
 
 
 @dataclass(kw_only=True)
@@ -56,8 +58,11 @@ class TreeToString(TreeAligner):
         weights = np.concatenate([tree.order, choices.ravel(), tree.clone])
         counts = np.zeros_like(weights)
         word_counts = LinkValues(*map(np.zeros_like, words))
+        # Flatter weights leave less to a word's true link. Without more credit for each word, the
+        # beam would drop the long spans.
+        beam = Beam(self.beam, _BITS_PER_WORD / self.word_power)
         log_likelihoods = _expect(
-            trees.block, trees.source, weights, words, self.clones, self.beam, counts, word_counts
+            trees.block, trees.source, weights, words, self.clones, beam, counts, word_counts
         )
         order, insertions, clones = np.split(counts, np.cumsum([len(tree.order), choices.size]))
         tree_counts = TreeValues(order, insertions.reshape(choices.shape), clones)
@@ -86,7 +91,7 @@ def _expect(
     weights: np.ndarray,
     words: LinkValues,
     clones: bool,
-    beam: float,
+    beam: Beam,
     counts: np.ndarray,
     word_counts: LinkValues,
 ) -> np.ndarray:
@@ -95,10 +100,11 @@ def _expect(
         own_words, log_scale = normalized(values_of_pair(block, words, pair))
         own_counts = values_of_pair(block, word_counts, pair)
         plan = _plan(forest, pair, len(own_words.source_unlinked), clones)
-        for width in (beam, beam * _SECOND_TRY_WIDENING):
-            log_weight = inside_outside(plan, weights, own_words, width, counts, own_counts)
+        for width in (beam.width, beam.width * _SECOND_TRY_WIDENING):
+            tried = Beam(width, beam.bits_per_word)
+            log_weight = inside_outside(plan, weights, own_words, tried, counts, own_counts)
             log_likelihoods[pair] = log_weight + log_scale
-            if log_weight > -np.inf or beam == 0:
+            if log_weight > -np.inf or width == 0:
                 break
     return log_likelihoods
 

@@ -151,6 +151,14 @@ class HmmOnGrid:
         forward, reverse = hmm_posteriors(block, weights, self._null, *sides)
         return forward, reverse, [side.counts for side in sides]
 
+    def links(self, block: Block, weights: LinkValues) -> LinkValues:
+        """How likely each link is by both directions together, and each word to have none."""
+        forward, reverse, _ = self.posteriors(block, weights)
+        return agreed_counts(block, forward, reverse, True)
+
+    def link_counts(self, blocks: Sequence[Block]) -> Counts:
+        return self.expected_counts(blocks)[0]
+
     def model1_step(self) -> None:
         def expect(block: Block) -> LinkValues:
             forward, reverse = model1_posteriors(block, self.weights(block), self._null)

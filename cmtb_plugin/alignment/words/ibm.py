@@ -53,10 +53,10 @@ class Ibm1(LexicalAligner):
     def restore(self, state: Bundle) -> None:
         self.table = state
 
-    def _train_direction(self, pairs: Sequence[SentencePair]) -> Bundle:
-        grid = Grid(pairs)
+    def train_on_grid(self, grid: Grid) -> tuple[LexicalModel, float]:
+        """One direction's translation table and tension."""
         lexical = LexicalModel(grid, self)
-        sizes = Counter((len(pair.source), len(pair.target)) for pair in pairs)
+        sizes = Counter(size for block in grid.blocks for size in block.sizes)
         tension = self.initial_tension
         for iteration in progress(range(self.iterations), f"training {self.name}", "iterations"):
             counts = lexical.new_counts()
@@ -71,6 +71,10 @@ class Ibm1(LexicalAligner):
             lexical.estimate(counts)
             if tension and iteration and links:
                 tension = _fit_tension(sizes, distance / links)
+        return lexical, tension
+
+    def _train_direction(self, pairs: Sequence[SentencePair]) -> Bundle:
+        lexical, tension = self.train_on_grid(Grid(pairs))
         return {"tension": tension, **lexical.table()}
 
     def _align_direction(self, pairs: Sequence[SentencePair], table: Bundle) -> list[np.ndarray]:
@@ -94,6 +98,13 @@ class Ibm2(Ibm1):
     name: ClassVar[str] = "ibm2"
     symmetrization: ClassVar[str] = "threshold"
     initial_tension: ClassVar[float] = 4.0
+
+
+def model1_counts(block: Block, weights: LinkValues, null: float) -> LinkValues:
+    """p(e_i | f_j) for each cell, and each target word's probability of null."""
+    counts = LinkValues(*(part.copy() for part in weights))
+    _to_posteriors(block, counts, 0.0, null)
+    return counts
 
 
 def _fit_tension(sizes: Counter[tuple[int, int]], mean_distance: float) -> float:

@@ -107,7 +107,7 @@ def pairs_with_trees(count):
 
 @pytest.mark.parametrize("name", TO_STRING + TO_TREE)
 def test_plain_em_never_lowers_the_likelihood(name):
-    plain = {"smoothing": 0, "tree_smoothing": 0, "guide": 0, "iterations": 6, "hmm_iterations": 0}
+    plain = {"smoothing": 0, "tree_smoothing": 0, "plain": True, "iterations": 6}
     model = make_aligner({"type": name, **plain, **({"beam": 0} if name in TO_STRING else {})})
     model.train([pair for pair in pairs_with_trees(150) if len(pair.source) < 9])
     gains = np.diff(model.log_likelihoods)
