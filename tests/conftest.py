@@ -7,7 +7,8 @@ import pytest
 from hypothesis import settings
 
 from cmtb_plugin.cli.main import main
-from tests.support import ROOT, SMALL_NETWORK
+from cmtb_plugin.corpus.conll import read_trees
+from tests.support import ROOT, SMALL_NETWORK, TREEBANK, WINDOW
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -75,3 +76,21 @@ def parser(trained):
     from cmtb_plugin import load_parser
 
     return load_parser(trained)
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """The folder of a tiny, random BERT. It knows English words whole, and spells others."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizerFast
+
+    folder = tmp_path_factory.mktemp("encoder")
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    words = {word.lower() for tree in read_trees(TREEBANK) for word in tree.words} | set(letters)
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *sorted(words), *(f"##{x}" for x in letters)]
+    (folder / "vocab.txt").write_text("\n".join(pieces))
+    BertTokenizerFast(str(folder / "vocab.txt")).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(len(pieces), 32, 3, 2, 32, max_position_embeddings=WINDOW + 4)
+    BertModel(config).save_pretrained(folder)
+    return folder

@@ -28,6 +28,9 @@ needs_real_data = pytest.mark.skipif(
     not (REAL_DATA / "formats").is_dir(), reason="needs the benchmark data in CMTB_DATA"
 )
 
+WINDOW = 20
+"""The pieces that the fixture `encoder` reads at once."""
+
 SMALL_NETWORK = json.dumps(
     {
         "model.encoder.hidden_size": 32,

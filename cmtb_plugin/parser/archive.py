@@ -1,34 +1,35 @@
 """Opening the model.tar.gz of `allennlp train`."""
 
+import importlib
 from pathlib import Path
 
-import torch
 from allennlp.models.archival import load_archive
 
-from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.parser.messages import archive_error
+from cmtb_plugin.errors import CmtbError, is_out_of_memory
 from cmtb_plugin.parser.model import CrossLingualParser
-from cmtb_plugin.storage.atomic import PathLike
+from cmtb_plugin.parser.runs import DamagedArchive, archive_path, write_archive
+from cmtb_plugin.pretrained.devices import chosen_device, gpu_number
 
-
-def archive_path(path: PathLike) -> Path:
-    """`path` is the archive or its run's folder."""
-    archive = Path(path, "model.tar.gz") if Path(path).is_dir() else Path(path)
-    if not archive.is_file():
-        raise CmtbError(f"{archive} is missing.\nGive the model.tar.gz of `allennlp train`.")
-    return archive
+__all__ = ["DamagedArchive", "archive_path", "load_model", "write_archive"]
 
 
 def load_model(archive: Path) -> CrossLingualParser:
-    """Onto the GPU if there is one."""
+    """Onto the `chosen_device`, ready to parse."""
+    importlib.import_module("cmtb_plugin.parser.plugin")
     try:
-        model = load_archive(archive, cuda_device=0 if torch.cuda.is_available() else -1).model
+        model = load_archive(archive, cuda_device=gpu_number(chosen_device())).model
     except CmtbError:
         raise
-    except Exception as error:
-        raise archive_error(error, error.__traceback__) or CmtbError(
-            f"{archive} is damaged, or is no cmtb model ({error})."
-        ) from error
+    except Exception as error:  # AllenNLP and PyTorch raise nothing narrower.
+        raise CmtbError(f"cannot load {archive}: {_cause(error)}") from error
     if not isinstance(model, CrossLingualParser):
         raise CmtbError(f"{archive} holds a {type(model).__name__}, not a cmtb parser.")
-    return model
+    return model.eval()
+
+
+def _cause(error: Exception) -> str:
+    if is_out_of_memory(error):
+        return "out of memory.\nFree some memory, or choose another device."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}."
+    return f"{type(error).__name__}: {error}"

@@ -1,17 +1,15 @@
 """Users' mistakes as one message under `allennlp`, which would print a traceback."""
 
 import re
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import TracebackType
 from typing import Any, cast
 
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.from_params import infer_method_params
 
-from cmtb_plugin.corpus.folder import LIBRARY
+from cmtb_plugin.corpus.starter import LIBRARY
 from cmtb_plugin.errors import CmtbError, check_choice
 
 _NOT_KEYS = ("self", "vocab", "kwargs", "serialization_dir", "ddp_accelerator")
@@ -44,20 +42,6 @@ class CheckedKeys:
             for key in params if isinstance(params, Params) else ():
                 check_choice(f"{cls.__name__} key", key, ["type", *keys])
             return super().from_params(params, *arguments, **extras)  # type: ignore[misc]
-
-
-def archive_error(error: BaseException, trace: TracebackType | None) -> CmtbError | None:
-    """What to tell the user if AllenNLP raised `error` while it unpacked a model."""
-    for frame, _ in traceback.walk_tb(trace):
-        if frame.f_code.co_name == "extracted_archive" and isinstance(error, Exception):
-            path = frame.f_locals["resolved_archive_file"]
-            if isinstance(error, OSError) and error.errno:
-                return CmtbError(f"cannot unpack {path}: {error.strerror}.")
-            return CmtbError(
-                f"{path} is damaged, or is no model archive ({error}).\n"
-                "Copy it again, or write it again with `allennlp train --recover`."
-            )
-    return None
 
 
 def config_error(error: BaseException) -> CmtbError | None:

@@ -24,6 +24,8 @@ from cmtb_plugin.mixing.projection import density, project
 from cmtb_plugin.mixing.word_order import in_target_order
 from cmtb_plugin.parser.fields import to_instances
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
+from cmtb_plugin.parser.readers import lexicon_files
+from cmtb_plugin.parser.stage import inputs_of
 from cmtb_plugin.parser.teacher import Teacher
 from cmtb_plugin.runtime.batch import check_length
 from cmtb_plugin.settings import configure
@@ -81,9 +83,21 @@ class TransferReader(CheckedKeys, DatasetReader):
     @abstractmethod
     def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]: ...
 
+    def inputs(self, data_path: Path) -> list[Path]:
+        corpus = self._corpus(data_path)
+        files = [corpus.treebank, corpus.translated_by, corpus.links_file]
+        files += [file for sides in corpus.bitext_files for file in sides]
+        named = [Path(file) for file in files if isinstance(file, str | Path)]
+        return [*named, *lexicon_files(self._lexicon)]
+
     def _read(self, file_path: str) -> Iterator[Instance]:
         with plain_errors():
             corpus = self._corpus(Path(file_path))
+            if DataFolder(Path(file_path), self._languages.target).is_sample:
+                logger.warning(
+                    "Training on the embedded sample, which only shows the way. "
+                    "Set CMTB_DATA to a data folder for a real parser."
+                )
             if self._teacher is None or self._add_source:
                 for tree in corpus.trees:
                     check_length(tree)
@@ -103,10 +117,6 @@ class TransferReader(CheckedKeys, DatasetReader):
             folder = DataFolder(path, self._languages.target, self._languages.source)
             if folder.is_sample:
                 folder.check_sample_language()
-                logger.warning(
-                    "Training on the embedded sample, which only shows the way. "
-                    "Set CMTB_DATA to a data folder for a real parser."
-                )
             treebank = folder.treebank()
             translated_by = translated_by or folder.translations()
             bitext = folder.bitext() if bitext is None else bitext
@@ -187,6 +197,9 @@ class ReorderedReader(TransferReader):
         self._treebank = DataFolder(path, source, source).treebank() if path.is_dir() else path
         return super()._corpus(path)
 
+    def inputs(self, data_path: Path) -> list[Path]:
+        return [*super().inputs(data_path), self._treebank]
+
     def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
         pairs = zip(
             corpus.trees, corpus.translations, corpus.alignments(self._aligner), strict=True
@@ -223,6 +236,9 @@ class JoinedReader(CheckedKeys, DatasetReader):
     def __init__(self, readers: list[DatasetReader], **kwargs: Any) -> None:
         super().__init__(**{"manual_distributed_sharding": True, **kwargs})
         self._readers = readers
+
+    def inputs(self, data_path: Path) -> list[Path]:
+        return [path for reader in self._readers for path in inputs_of(reader, data_path)]
 
     def _read(self, file_path: str) -> Iterator[Instance]:
         lexicons = set()

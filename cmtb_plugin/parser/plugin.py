@@ -1,12 +1,8 @@
-"""What AllenNLP imports: it registers everything, and gives CMTB_DATA its default."""
+"""What AllenNLP imports. It registers everything; of a user's own program it changes nothing."""
 
-import os
-import sys
-from types import TracebackType
-
-from cmtb_plugin.corpus.folder import SAMPLE
 from cmtb_plugin.parser import (  # noqa: F401
     checkpointer,
+    console,
     mixing_readers,
     model,
     modules,
@@ -14,22 +10,11 @@ from cmtb_plugin.parser import (  # noqa: F401
     predictor,
     readers,
     recipe_readers,
+    replacements,
     teacher,
 )
-from cmtb_plugin.parser.messages import archive_error, config_error
 
-os.environ.setdefault("CMTB_DATA", str(SAMPLE))
-# By this the configs know the sample, which needs few steps.
-os.environ["CMTB_SAMPLE"] = str(SAMPLE)
+replacements.install()
 
-_earlier_hook = sys.excepthook
-
-
-def _explain(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    if explained := archive_error(error, trace) or config_error(error):
-        print(explained.report(), file=sys.stderr)
-    else:
-        _earlier_hook(kind, error, trace)
-
-
-sys.excepthook = _explain
+if console.is_allennlp_command():
+    console.take_over()

@@ -1,6 +1,7 @@
 """Readers of single files. AllenNLP rebuilds readers on loading, so constructors open none."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from allennlp.data import DatasetReader, Instance
@@ -58,6 +59,9 @@ class TreebankReader(CheckedKeys, DatasetReader):
         self._partial = partial
         self._lexicon = None if lexicon is None else configure(LexiconSettings, "lexicon", lexicon)
 
+    def inputs(self, data_path: Path) -> list[Path]:
+        return [data_path, *lexicon_files(self._lexicon)]
+
     def _read(self, file_path: str) -> Iterator[Instance]:
         with plain_errors():
             sentences = read_partial_trees(file_path) if self._partial else read_trees(file_path)
@@ -65,3 +69,8 @@ class TreebankReader(CheckedKeys, DatasetReader):
             if self._lexicon:
                 lexicon = cached_lexicon(sentences, self._languages, self._lexicon)
             return to_instances(TrainingSet.of(sentences, lexicon=lexicon))
+
+
+def lexicon_files(settings: LexiconSettings | None) -> list[Path]:
+    named = (settings.vector_files, settings.cluster_files) if settings else ()
+    return [Path(files[language]) for files in named for language in sorted(files)]

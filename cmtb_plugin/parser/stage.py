@@ -1,70 +1,115 @@
-"""An earlier stage of a recipe: a whole `allennlp train`, run once and kept in the cache."""
+"""An earlier stage of a recipe: a whole `allennlp train`, run once and kept in the cache.
 
+A training reader declares the files that it reads by `inputs(data_path)`. By `settings_key()` it
+may add what else its trees depend on, beside its keys in the config.
+"""
+
+import copy
+import importlib
 import json
-import os
-import runpy
-import shutil
-import subprocess
-import sys
-from collections.abc import Iterator, Mapping
+import logging
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.storage.cache import entry_path, file_fingerprint, locked
+from allennlp.common import Params
+from allennlp.data import DatasetReader
 
-_CACHE_VERSION = 1
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.parser.runs import ARCHIVE, CONFIG, STAGES, archive_path
+from cmtb_plugin.pretrained.devices import asked_device, gpu_number
+from cmtb_plugin.storage.stages import Stage, content_of, run_module
+
+logger = logging.getLogger(__name__)
+
+_CACHE_VERSION = 2
+_PLUGIN = "cmtb_plugin.parser.plugin"
+
+_DATA_KEYS = ("train_data_path", "validation_data_path")
+_MODEL_KEYS = ("teacher", "start", "base")
+_FILE_KEYS = ("pretrained_file", "weights_file_path", "directory")
+_DEVICE_KEYS = ("device", "cuda_device", "use_amp")
+"""A model that one device has trained serves on any other."""
 
 
 def trained_archive(config: Mapping[str, Any]) -> Path:
     """The model of `config`. A stage that was interrupted goes on from its last checkpoint."""
-    key = [json.dumps(config, sort_keys=True), *map(file_fingerprint, _inputs(config))]
-    archive = entry_path("models", _CACHE_VERSION, key).with_suffix(".tar.gz")
-    if not archive.exists():
-        # Training takes over a process's logging, seeds and distributed group.
-        command = [sys.executable, "-m", __name__, str(archive)]
-        if subprocess.run(command, input=json.dumps(config).encode()).returncode:
-            raise CmtbError(
-                "training the teacher failed, as the lines above say.\n"
-                f"The same command goes on from {_folder_of(archive)}; delete that to start anew."
-            )
-    return archive
+    return _stage_of(config).run(lambda folder: _train(config, folder))
 
 
-def _inputs(config: Mapping[str, Any]) -> list[Path]:
-    """The files that a config names, and of a data folder only the languages that it names."""
-    data = Path(str(config.get("train_data_path")))
-    named = {path for text in _texts(config) if text for path in (Path(text), data / text)}
-    return sorted(filter(os.path.exists, named - {data} if data.is_dir() else named))
+def stage_path(config: Mapping[str, Any]) -> Path:
+    """Where the model of `config` is, or will be. Nothing is trained."""
+    return _stage_of(config).path
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping | list):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _texts(item)
+def inputs_of(reader: DatasetReader, data_path: Path) -> list[Path]:
+    """A reader that declares nothing may read all of its data."""
+    declared = getattr(reader, "inputs", None)
+    return list(map(Path, declared(data_path))) if declared else [data_path]
 
 
-def _folder_of(archive: Path) -> Path:
-    return archive.with_name(archive.name.removesuffix(".tar.gz"))
+def settings_key_of(reader: DatasetReader) -> object:
+    return getattr(reader, "settings_key", lambda: None)()
 
 
-def _train(config: str, archive: Path) -> None:
-    folder = _folder_of(archive)
-    with locked(archive):
-        if archive.exists():
-            return
-        folder.mkdir(exist_ok=True)
-        (folder / "config.json").write_text(config, "utf-8")
-        run = folder / "run"
-        start = "--recover" if any(run.glob("model_state_*.th")) else "--force"
-        sys.argv[1:] = ["train", str(folder / "config.json"), "-s", str(run), start]
-        sys.argv += ["--include-package", "cmtb_plugin"]
-        runpy.run_module("allennlp", run_name="__main__")
-        (run / "model.tar.gz").replace(archive)
-        shutil.rmtree(folder, ignore_errors=True)
+def _stage_of(config: Mapping[str, Any]) -> Stage:
+    importlib.import_module(_PLUGIN)
+    if not _is_config(config):
+        raise CmtbError("a stage needs a whole config, with dataset_reader and train_data_path.")
+    training = config["dataset_reader"]
+    readers = training, config.get("validation_dataset_reader") or training
+    inputs, declared = {}, {}
+    for key, keys in zip(_DATA_KEYS, readers, strict=True):
+        if config.get(key) is not None:
+            reader, data = DatasetReader.from_params(Params(copy.deepcopy(keys))), Path(config[key])
+            declared[key] = settings_key_of(reader)
+            for number, path in enumerate(inputs_of(reader, data)):
+                # Within a data folder, a file's name says which language and kind it is.
+                name = path.relative_to(data).as_posix() if path.is_relative_to(data) else ""
+                inputs[f"{key} {number} {name}"] = path
+    roles = {path: role for role, path in inputs.items()}
+    settings = _placeless({**config, **declared}, roles)
+    return Stage(STAGES, _CACHE_VERSION, settings, inputs, ".tar.gz")
 
 
-if __name__ == "__main__":
-    _train(sys.stdin.read(), Path(sys.argv[1]))
+def _placeless(value: Any, roles: Mapping[Path, str], key: str = "") -> Any:
+    """A part of a config, with what each path or earlier stage holds in place of its name."""
+    if key and _is_config(value):
+        return _stage_of(value).key
+    if isinstance(value, Mapping):
+        kept = {name: item for name, item in value.items() if name not in _DEVICE_KEYS}
+        return {name: _placeless(item, roles, name) for name, item in kept.items()}
+    if isinstance(value, list | tuple):
+        return [_placeless(item, roles, key) for item in value]
+    if not isinstance(value, str):
+        return value
+    if key in _MODEL_KEYS:
+        return content_of(archive_path(value))
+    if key in _FILE_KEYS and Path(value).exists():
+        return content_of(Path(value))
+    return roles.get(Path(value), value)
+
+
+def _is_config(value: Any) -> bool:
+    return isinstance(value, Mapping) and {"dataset_reader", "train_data_path"} <= value.keys()
+
+
+def _train(config: Mapping[str, Any], folder: Path) -> Path:
+    """In a process of its own, since training takes over logging, seeds and distributed group."""
+    if (device := asked_device()) and "distributed" not in config:
+        trainer = {"cuda_device": gpu_number(device), **config.get("trainer", {})}
+        config = {**config, "trainer": trainer}
+    run = folder / "run"
+    resumes = any(run.glob("model_state_*.th"))
+    # AllenNLP resumes only the very same config, but the data may have moved since.
+    for place in (folder, run) if resumes else (folder,):
+        (place / CONFIG).write_text(json.dumps(config), "utf-8")
+    logger.info("%s an earlier stage, in %s.", "Resuming" if resumes else "Training", run)
+    arguments = ["train", str(folder / CONFIG), "-s", str(run), "--include-package", _PLUGIN]
+    if run_module("allennlp", [*arguments, "--recover" if resumes else "--force"]):
+        raise CmtbError(
+            "training an earlier stage failed, as the lines above say.\n"
+            f"The same command goes on from {folder}; delete that to start anew."
+        )
+    logger.info("The earlier stage is finished, and is kept for later runs.")
+    return run / ARCHIVE

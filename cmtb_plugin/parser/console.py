@@ -1,0 +1,135 @@
+"""What a user sees of the `allennlp` command: a few lines and one bar. The rest is in out.log."""
+
+import logging
+import math
+import os
+import re
+import sys
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+from allennlp.common.util import SigTermReceived
+from allennlp.training import TrainerCallback
+from tqdm import tqdm
+
+from cmtb_plugin.errors import CmtbError, is_out_of_memory
+from cmtb_plugin.parser.messages import config_error
+from cmtb_plugin.parser.runs import GO_ON, is_ours, is_stage
+from cmtb_plugin.storage.stages import stage_bar
+
+logger = logging.getLogger(__name__)
+
+_FOR_DEVELOPERS = re.compile(r"(Future|Deprecation)Warning: |^vocabulary serialization directory")
+
+
+def is_allennlp_command() -> bool:
+    """Whether this process is `allennlp` or `python -m allennlp`, and no program of a user's."""
+    program = Path(sys.argv[0] if sys.argv else "")
+    return (program.parent.name if program.name == "__main__.py" else program.stem) == "allennlp"
+
+
+def take_over() -> None:
+    """For the `allennlp` command, once it has imported the plugin."""
+    explain_errors()
+    # The processes of a distributed run import plugins only after they have begun to log.
+    quieten()
+    if sys.argv[1:2] == ["train"] and _log_of_run() is None:
+        # These handlers last only until the run's own log is opened.
+        for handler in logging.getLogger().handlers:
+            handler.setLevel(max(handler.level, logging.WARNING))
+
+
+class _Console(logging.Handler):
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return record.name.startswith("cmtb_plugin")
+        return not _FOR_DEVELOPERS.search(record.getMessage())
+
+    def emit(self, record: logging.LogRecord) -> None:
+        mark = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        tqdm.write(mark + self.format(record).rstrip(), sys.stderr)
+
+
+def is_quiet() -> bool:
+    return any(isinstance(handler, _Console) for handler in logging.getLogger().handlers)
+
+
+def quieten() -> None:
+    """If AllenNLP is logging a run of our parser, leaves its hundreds of lines to the file."""
+    root, log = logging.getLogger(), _log_of_run()
+    if log is None or os.environ.keys() & {"ALLENNLP_LOG_LEVEL", "ALLENNLP_DEBUG"}:
+        return
+    # Of the processes of a distributed run, only the first has the console.
+    printing = [handler for handler in root.handlers if type(handler) is logging.StreamHandler]
+    if printing:
+        root.handlers[:] = [*(h for h in root.handlers if h not in printing), _Console()]
+        if not is_stage(log.parent):
+            logger.info("The whole log is in %s.", log)
+    if is_allennlp_command():
+        logging.captureWarnings(True)
+
+
+def explain_errors() -> None:
+    """From now on, what a user can mend ends the process with a message and no traceback."""
+    earlier_hook = sys.excepthook
+
+    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, KeyboardInterrupt | SigTermReceived):
+            # A stage leaves the word to the run that has started it.
+            if (log := _log_of_run()) and not is_stage(log.parent):
+                print(f"\nInterrupted: training did not finish.\n{GO_ON}", file=sys.stderr)
+        elif explained := _explained(error):
+            print(explained.report(), file=sys.stderr)
+        else:
+            earlier_hook(kind, error, trace)
+
+    sys.excepthook = hook
+
+
+class TrainingBar(TrainerCallback):
+    """One bar for the whole training, where AllenNLP has one for each epoch."""
+
+    _bar: tqdm | None = None
+
+    def on_start(self, trainer: Any, is_primary: bool = True, **kwargs: Any) -> None:
+        super().on_start(trainer, is_primary, **kwargs)
+        if not (is_primary and is_quiet()):
+            return
+        try:
+            steps = math.ceil(len(trainer.data_loader) / trainer._num_gradient_accumulation_steps)
+        except TypeError:  # A loader that reads as it goes has no length.
+            steps = 0
+        done = steps * trainer._start_after_epochs_completed
+        done += trainer._start_after_batches_in_epoch_completed
+        self._bar = stage_bar("training", "steps", steps * trainer._num_epochs or None, done)
+
+    def on_batch(self, *arguments: Any, is_training: bool, **kwargs: Any) -> None:
+        if self._bar is not None and is_training:
+            self._bar.update()
+
+    def on_epoch(self, trainer: Any, metrics: dict[str, Any], **kwargs: Any) -> None:
+        if self._bar is not None:
+            shown = {"loss": "training_loss", "LAS": "validation_LAS"}
+            found = {name: metrics[key] for name, key in shown.items() if key in metrics}
+            self._bar.set_postfix(found, refresh=False)
+
+    def on_end(self, *arguments: Any, **kwargs: Any) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def _explained(error: BaseException) -> CmtbError | None:
+    if is_out_of_memory(error):
+        return CmtbError("out of memory.\nFree some memory, or choose smaller batches.")
+    return error if isinstance(error, CmtbError) else config_error(error)
+
+
+def _log_of_run() -> Path | None:
+    """The file that AllenNLP logs to, while it trains our parser."""
+    for handler in logging.getLogger().handlers:
+        if isinstance(handler, logging.FileHandler):
+            log = Path(handler.baseFilename)
+            if is_ours(log.parent):
+                return log
+    return None

@@ -1,0 +1,125 @@
+"""The folder of a run of `allennlp train`, and its model.tar.gz as a file."""
+
+import gzip
+import json
+import logging
+import shutil
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.storage.atomic import PathLike, atomic_path
+from cmtb_plugin.storage.cache import cache_folder
+
+logger = logging.getLogger(__name__)
+
+ARCHIVE, CONFIG, LOG = "model.tar.gz", "config.json", "out.log"
+STAGES = "models"
+"""The cache's folder for the runs of earlier stages."""
+GO_ON = "To go on from the last checkpoint, add --recover to its `allennlp train` command."
+
+_WEIGHTS = "weights.th"
+_MODEL_TYPE = "cross_lingual_biaffine"
+_CHUNK = 1 << 20
+_LARGEST_COMPRESSED = 30_000_000
+"""Weights shrink by a tenth at most, which for an encoder is not worth minutes."""
+
+
+class DamagedArchive(CmtbError):
+    """The file's own bytes are wrong. No lack of memory, room or rights is reported as this."""
+
+
+def is_ours(run: Path) -> bool:
+    """Whether the folder is a run that trains this plugin's parser."""
+    try:
+        return bool(json.loads((run / CONFIG).read_bytes())["model"]["type"] == _MODEL_TYPE)
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
+
+
+def is_stage(run: Path) -> bool:
+    return run.resolve().is_relative_to((cache_folder() / STAGES).resolve())
+
+
+def check_finished(path: Path) -> None:
+    """Says so if `path` is the folder or the archive of a run that was cut short or still runs."""
+    run = path.parent if path.name == ARCHIVE else path
+    if (run / LOG).exists() and not (run / "metrics.json").exists() and is_ours(run):
+        if not path.exists():
+            raise CmtbError(f"the training in {run} did not finish, so it has no model.\n{GO_ON}")
+        logger.warning("The training in %s did not finish: this model is half trained.", run)
+
+
+def archive_path(path: PathLike) -> Path:
+    """`path` is the archive or its run's folder."""
+    archive = Path(path, ARCHIVE) if Path(path).is_dir() else Path(path)
+    if not archive.is_file():
+        check_finished(archive)
+        raise CmtbError(f"{archive} is missing.\nGive the model.tar.gz of `allennlp train`.")
+    return archive
+
+
+def write_archive(run_folder: PathLike, path: PathLike, also: Iterable[str] = ()) -> Path:
+    """Packs the run's config.json, vocabulary and best.th, and what the patterns `also` match."""
+    run = Path(run_folder)
+    members = {CONFIG: run / CONFIG, _WEIGHTS: run / "best.th", "vocabulary": run / "vocabulary"}
+    for member in members.values():
+        if not member.exists():
+            raise CmtbError(f"{member} is missing, so no model can be written.")
+    for pattern in ("meta.json", *also):
+        members |= {found.relative_to(run).as_posix(): found for found in run.glob(pattern)}
+    level = 0 if members[_WEIGHTS].stat().st_size > _LARGEST_COMPRESSED else 6
+    with (
+        atomic_path(path) as partial,
+        partial.open("wb") as file,
+        gzip.GzipFile("", "wb", level, file) as stream,
+        tarfile.TarFile(fileobj=stream, mode="w", copybufsize=_CHUNK, dereference=True) as archive,
+    ):
+        for name, member in members.items():
+            archive.add(member, name)
+    return Path(path)
+
+
+@contextmanager
+def unpacked(archive: PathLike, cleanup: bool = True) -> Iterator[str]:
+    """A temporary folder with the archive's files. It is never left behind by an error."""
+    folder, keep = tempfile.mkdtemp(), False
+    try:
+        _unpack(archive, Path(folder))
+        yield folder
+        keep = not cleanup
+    finally:
+        if not keep:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _unpack(path: PathLike, folder: Path) -> None:
+    try:
+        with (
+            gzip.open(path) as stream,
+            tarfile.TarFile(fileobj=stream, copybufsize=_CHUNK) as archive,
+        ):
+            # The filter keeps every file inside the folder. Python has it since 3.10.12.
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)
+            archive.extractall(folder)
+            # The checksum comes last, where tarfile does not read.
+            while stream.read(_CHUNK):
+                pass
+    except (gzip.BadGzipFile, EOFError, zlib.error, tarfile.TarError) as error:
+        raise _damaged(path, str(error)) from error
+    except OSError as error:
+        raise CmtbError(f"cannot unpack {path} into {folder.parent}: {error.strerror}.") from error
+    for name in (CONFIG, _WEIGHTS):
+        if not (folder / name).is_file():
+            raise _damaged(path, f"it has no {name}")
+
+
+def _damaged(path: PathLike, sign: str) -> DamagedArchive:
+    return DamagedArchive(
+        f"{path} is damaged, or is no model archive ({sign}).\n"
+        "Copy it again, or write it again with `allennlp train --recover`."
+    )
