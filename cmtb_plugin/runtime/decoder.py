@@ -1,92 +1,98 @@
-"""The best single-rooted tree: Chu-Liu-Edmonds in quadratic time, without recursion."""
+"""The best single-rooted trees of a whole batch: Chu-Liu-Edmonds in NumPy.
+
+In each sentence the root goes to the node that gains most by it, and every other node takes its
+best head among the words. No single-rooted tree scores more, so if that is a tree it is the best.
+Otherwise each cycle becomes one node, and the choice is made again (Gabow and Tarjan 1984).
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from cmtb_plugin.compiled import kernel
 
-_UNSEEN, _ON_PATH, _DONE, _CONTRACTED = range(4)
+class _Cycles(NamedTuple):
+    """Those that one round contracts. A cycle's members stand together, from its start on."""
+
+    members: np.ndarray
+    cycle_of: np.ndarray
+    starts: np.ndarray
+    heads: np.ndarray
+    gains: np.ndarray
+    """(members, 1 + words): the change in score if a member leaves its cycle for another head."""
 
 
-@kernel
 def decode_batch(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Heads, (sentences, words), from scores, (sentences, words, 1 + words) with the root first."""
-    heads = np.zeros(scores.shape[:2], np.int64)
-    for sentence, length in enumerate(lengths):
-        heads[sentence, :length] = best_tree(scores[sentence, :length, : length + 1])
-    return heads
+    """Heads, (sentences, words), from scores, (sentences, words, 1 + words) with the root first.
 
-
-@kernel
-def best_tree(scores: np.ndarray) -> np.ndarray:
-    """Each word's head. Scores must be finite; a word's score for itself is ignored.
-
-    Making every root arc worse than any tree's loss leaves exactly one (Stanojević and Cohen 2021).
+    No score may be infinite. Those of padding, and a word's score for itself, are ignored.
     """
-    size = len(scores) + 1
-    weights = np.zeros((size, size))
-    lowest = highest = scores[0, 0]
-    for word in range(1, size):
-        for head in range(size):
-            weights[word, head] = score = scores[word - 1, head]
-            if head != word:
-                lowest, highest = min(lowest, score), max(highest, score)
-    weights[:, 0] -= 1 + size * (highest - lowest)
-    entering, parents = _contract(weights)
-
-    heads = np.zeros(size, np.int64)
-    overridden = np.zeros(len(entering), np.bool_)
-    for node in range(len(entering) - 1, 0, -1):
-        if not overridden[node]:
-            inner, heads[entering[node] // size] = divmod(entering[node], size)
-            while inner != node:
-                overridden[inner], inner = True, parents[inner]
-    return heads[1:]
+    graph = _Graph(scores, lengths)
+    rounds = []
+    while cycles := graph.cycles():
+        graph.contract(cycles)
+        rounds.append(cycles)
+    heads = graph.heads
+    heads[graph.roots()] = 0
+    for cycles in reversed(rounds):
+        _expand(cycles, heads)
+    return heads.reshape(graph.is_word.shape) * graph.is_word
 
 
-@kernel
-def _contract(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Follow best heads, merging each cycle into a new node that takes the row of one member.
+class _Graph:
+    """Nodes are numbered as the batch's words. A contracted cycle lives on as its first member."""
 
-    Gives each node's best entering arc, as word × size + head, and the cycle that it is part of.
-    """
-    size = len(weights)
-    arcs = np.arange(size * size).reshape((size, size))
-    entering, parents = np.zeros(2 * size, np.int64), np.zeros(2 * size, np.int64)
-    nodes, node_count = np.arange(size), size
-    states, best = np.full(size, _UNSEEN), np.zeros(size)
-    path = np.empty(size, np.int64)
-    states[0] = _DONE
-    for start in range(1, size):
-        row, length = start, 0
-        while states[row] == _UNSEEN:
-            states[row], path[length] = _ON_PATH, row
-            length += 1
-            head = 0
-            for other in range(1, size):
-                is_open = other != row and states[other] != _CONTRACTED
-                if is_open and weights[row, other] > weights[row, head]:
-                    head = other
-            entering[nodes[row]], best[row] = arcs[row, head], weights[row, head]
-            if states[head] == _ON_PATH:
-                weights[head] -= best[head]
-                while path[length - 1] != head:
-                    length -= 1
-                    member = path[length]
-                    states[member], parents[nodes[member]] = _CONTRACTED, node_count
-                    _merge(weights, arcs, head, member, best[member])
-                parents[nodes[head]], nodes[head] = node_count, node_count
-                states[head], node_count, length = _UNSEEN, node_count + 1, length - 1
-            row = head
-        for index in range(length):
-            states[path[index]] = _DONE
-    return entering[:node_count], parents
+    def __init__(self, scores: np.ndarray, lengths: np.ndarray) -> None:
+        count, self.width = scores.shape[:2]
+        self.is_word = np.arange(self.width) < lengths[:, None]
+        self.nodes = np.arange(count * self.width)
+        self.firsts = self.nodes - self.nodes % self.width
+        self.node_of = self.nodes
+        self.heads, self.root_gains = np.empty_like(self.nodes), np.empty(len(self.nodes))
+        weights = scores.astype(np.float64, order="C")
+        np.copyto(weights[:, :, 1:], -np.inf, where=~self.is_word[:, None])
+        self.weights = weights.reshape(len(self.nodes), -1)
+        self.weights[self.nodes, self.nodes - self.firsts + 1] = -np.inf
+        self._choose_heads(self.nodes, self.weights)
+        self.root_gains[~self.is_word.ravel()] = -np.inf
+
+    def roots(self) -> np.ndarray:
+        return self.root_gains.reshape(-1, self.width).argmax(axis=1) + self.firsts[:: self.width]
+
+    def cycles(self) -> _Cycles | None:
+        above, lowest, roots = self.node_of[self.firsts + self.heads - 1], self.nodes, self.roots()
+        above[roots] = roots
+        # Each pass doubles the steps taken, until every node has come to the root or to a cycle.
+        for _ in range(self.width.bit_length()):
+            above, lowest = above[above], np.minimum(lowest, lowest[above])
+        in_cycle = np.zeros(len(above), bool)
+        in_cycle[above], in_cycle[roots] = True, False
+        members = in_cycle.nonzero()[0]
+        if not len(members):
+            return None
+        members = members[lowest[members].argsort(kind="stable")]
+        cycle_of, heads = lowest[members], self.heads[members]
+        gains = self.weights[members] - self.weights[members, heads, None]
+        return _Cycles(members, cycle_of, (members == cycle_of).nonzero()[0], heads, gains)
+
+    def contract(self, cycles: _Cycles) -> None:
+        renamed, merged = self.nodes.copy(), cycles.members[cycles.starts]
+        renamed[cycles.members] = cycles.cycle_of
+        self.node_of = renamed[self.node_of]
+        weights = np.maximum.reduceat(cycles.gains, cycles.starts)
+        inside = self.node_of.reshape(-1, self.width)[merged // self.width] == merged[:, None]
+        weights[:, 1:][inside] = -np.inf
+        self.weights[merged], self.root_gains[cycles.members] = weights, -np.inf
+        self._choose_heads(merged, weights)
+
+    def _choose_heads(self, nodes: np.ndarray, weights: np.ndarray) -> None:
+        self.heads[nodes] = heads = weights[:, 1:].argmax(axis=1) + 1
+        self.root_gains[nodes] = weights[:, 0] - self.weights[nodes, heads]
 
 
-@kernel
-def _merge(weights: np.ndarray, arcs: np.ndarray, cycle: int, member: int, given_up: float) -> None:
-    for other in range(len(weights)):
-        if weights[member, other] - given_up > weights[cycle, other]:
-            weights[cycle, other] = weights[member, other] - given_up
-            arcs[cycle, other] = arcs[member, other]
-        if weights[other, member] > weights[other, cycle]:
-            weights[other, cycle], arcs[other, cycle] = weights[other, member], arcs[other, member]
+def _expand(cycles: _Cycles, heads: np.ndarray) -> None:
+    """A cycle's head goes to the member that gains most by it; the others keep theirs."""
+    outer = heads[cycles.cycle_of]
+    gains = cycles.gains[np.arange(len(outer)), outer]
+    entered = np.lexsort((-gains, cycles.cycle_of))[cycles.starts]
+    heads[cycles.members] = cycles.heads
+    heads[cycles.members[entered]] = outer[entered]
