@@ -9,6 +9,7 @@ from contextlib import redirect_stdout
 from cmtb_plugin import __version__
 from cmtb_plugin.cli import (
     aligning,
+    correcting,
     data,
     experiments,
     mixing,
@@ -39,6 +40,7 @@ def build_parser() -> argparse.ArgumentParser:
         mixing,
         tokenizing,
         parsing,
+        correcting,
         scoring,
         showing,
         serving,

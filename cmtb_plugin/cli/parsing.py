@@ -1,16 +1,44 @@
 """`cmtb parse`."""
 
+import argparse
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
+from cmtb_plugin.cli.devices import add_device
 from cmtb_plugin.cli.options import Commands, Options, add_command, add_output
 from cmtb_plugin.errors import CmtbError, check_choice
+
+if TYPE_CHECKING:
+    from cmtb_plugin.runtime.parser import Parser
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "parse", parse)
-    parser.add_argument("model", help="a model.tar.gz, or the folder of its run")
+    add_model(parser)
+    add_text(parser)
+    parser.add_argument(
+        "--keep", action="store_true", help="keep the heads and labels that the input has"
+    )
+    parser.add_argument(
+        "--retag", action="store_true", help="replace the tags and features that the input has"
+    )
+    parser.add_argument(
+        "--probabilities",
+        action="store_true",
+        help="add ArcProb and LabelProb to MISC, and mark doubtful arcs",
+    )
+    add_output(parser)
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", help="a model's file, or the folder of its run")
+    parser.add_argument("--lang", metavar="XX", help="default: the model's target language")
+    add_device(parser)
+
+
+def add_text(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "input", nargs="?", default="-", help="CoNLL-U or text; default: standard input"
     )
@@ -21,32 +49,37 @@ def add_commands(commands: Commands) -> None:
         "(a blank line ends a paragraph), sentences (one to a line), or tokenized (likewise, "
         "with spaces between all words)",
     )
-    parser.add_argument("--lang", metavar="XX", help="default: the model's target language")
-    parser.add_argument("--retag", action="store_true", help="replace the tags that the input has")
-    parser.add_argument("--probabilities", action="store_true", help="add ArcProb to MISC")
-    add_output(parser)
+
+
+def open_parser(options: Options, probabilities: bool = False, keep: bool = False) -> "Parser":
+    from cmtb_plugin.segmentation.raw_text import LAYOUTS
+    from cmtb_plugin.workflows.loading import load_parser
+
+    if "layout" in options:
+        check_choice("text layout", options.layout, LAYOUTS)
+    # oneDNN and PyTorch each keep a kernel for 1,024 shapes of batch, which comes to a gigabyte.
+    for capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(capacity, "32")
+    return load_parser(options.model, options.lang, probabilities, keep=keep)
 
 
 def parse(options: Options) -> None:
     """Parse CoNLL-U or plain text into CoNLL-U.
 
-    Heads and labels are replaced and missing tags filled in; all else is kept.
+    Heads and labels are replaced and DEPS is cleared. Missing tags, features and lemmas are
+    filled in if the model has learnt them. All else is kept.
     """
     from cmtb_plugin.corpus.conll import write_conllu
     from cmtb_plugin.corpus.sentence import Sentence, Tree
     from cmtb_plugin.progress import progress
-    from cmtb_plugin.segmentation.raw_text import LAYOUTS
+    from cmtb_plugin.runtime.columns import untagged, with_id_and_text
     from cmtb_plugin.segmentation.reading import read_sentences
-    from cmtb_plugin.workflows.loading import load_parser
 
-    check_choice("text layout", options.layout, LAYOUTS)
-    # oneDNN and PyTorch each keep a kernel for 1,024 shapes of batch, which comes to a gigabyte.
-    for capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(capacity, "32")
-    parser = load_parser(options.model, options.lang, options.probabilities)
-    sentences = read_sentences(options.input, parser.language, options.layout)
+    parser = open_parser(options, options.probabilities, options.keep)
+    read = read_sentences(options.input, parser.segmenter, options.layout)
+    sentences = (with_id_and_text(sentence, number) for number, sentence in enumerate(read, 1))
     if options.retag:
-        sentences = map(Sentence.without_tags, sentences)
+        sentences = (untagged(sentence, parser.model.inventory) for sentence in sentences)
     parses: Iterable[Sentence] = parser.stream(sentences)
     # On a terminal, the bar would be drawn among the trees.
     if options.output not in (None, "-") or not sys.stdout.isatty():
@@ -61,4 +94,5 @@ def parse(options: Options) -> None:
 
     write_conllu(parsed(), options.output)
     if unparsed:
-        raise CmtbError(f"sentences written without heads: {unparsed}. All others are parsed.")
+        state = "as they were" if options.keep else "without heads"
+        raise CmtbError(f"sentences written {state}: {unparsed}. All others are parsed.")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.runtime.batch import MAX_WORDS, Batch
+from cmtb_plugin.runtime.columns import without_enhanced_graph
 from cmtb_plugin.runtime.decoding import decode
 from cmtb_plugin.runtime.engine import Engine
 
@@ -16,30 +17,44 @@ _WORDS_IN_A_BATCH = 2_000
 _WORDS_AT_A_TIME = 40_000
 
 
-def parse_all(
-    engine: Engine, sentences: Sequence[Sentence], language: str, probabilities: bool
-) -> list[Tree]:
+def batches(sentences: Sequence[Sentence], language: str) -> Iterator[tuple[list[int], Batch]]:
+    """Each with the places that its sentences have among all."""
     if not all(sentences):
         raise CmtbError("a sentence without words cannot be parsed.")
     waiting = sorted(range(len(sentences)), key=lambda index: -len(sentences[index]))
-    trees: dict[int, Tree] = {}
-    while len(trees) < len(sentences):
-        start = len(trees)
+    start = 0
+    while start < len(waiting):
         size = max(_WORDS_IN_A_BATCH // len(sentences[waiting[start]]), 1)
         chosen = waiting[start : start + size]
-        batch = Batch([sentences[index] for index in chosen], language)
-        parsed = decode(engine, batch, engine.score(batch), probabilities)
-        trees.update(zip(chosen, parsed, strict=True))
+        yield chosen, Batch([sentences[index] for index in chosen], language)
+        start += size
+
+
+def parse_all(
+    engine: Engine,
+    sentences: Sequence[Sentence],
+    language: str,
+    probabilities: bool,
+    keep: bool = False,
+) -> list[Tree]:
+    trees: dict[int, Tree] = {}
+    for places, batch in batches(sentences, language):
+        parsed = decode(engine, batch, engine.score(batch), probabilities, keep)
+        trees.update(zip(places, parsed, strict=True))
     return [trees[index] for index in range(len(sentences))]
 
 
 def parse_stream(
-    engine: Engine, sentences: Iterable[Sentence], language: str, probabilities: bool
+    engine: Engine,
+    sentences: Iterable[Sentence],
+    language: str,
+    probabilities: bool,
+    keep: bool = False,
 ) -> Iterator[Sentence]:
     for part in _parts(sentences):
         fitting = [sentence for sentence in part if len(sentence) <= MAX_WORDS]
-        trees = iter(parse_all(engine, fitting, language, probabilities))
-        yield from (next(trees) if len(s) <= MAX_WORDS else _unparsed(s) for s in part)
+        trees = iter(parse_all(engine, fitting, language, probabilities, keep))
+        yield from (next(trees) if len(s) <= MAX_WORDS else _unparsed(s, keep) for s in part)
 
 
 def _parts(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
@@ -53,11 +68,13 @@ def _parts(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     yield part
 
 
-def _unparsed(sentence: Sentence) -> Sentence:
+def _unparsed(sentence: Sentence, keep: bool) -> Sentence:
     length = len(sentence)
     logger.warning(
-        "%s: left without heads, since its %d words are over the limit of %d.",
-        sentence.where, length, MAX_WORDS,
+        "%s: left %s, since its %d words are over the limit of %d.",
+        sentence.where, "as it is" if keep else "without heads", length, MAX_WORDS,
     )  # fmt: skip
     plain = Sentence(**vars(sentence))
-    return replace(plain, heads=(None,) * length, labels=(BLANK,) * length)
+    if keep:
+        return plain
+    return replace(without_enhanced_graph(plain), heads=(None,) * length, labels=(BLANK,) * length)

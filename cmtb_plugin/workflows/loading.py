@@ -10,10 +10,11 @@ def load_parser(
     language: str | None = None,
     probabilities: bool = False,
     device: str | None = None,
+    keep: bool = False,
 ) -> Parser:
     """Load a model.tar.gz, or a run's folder. By default it goes to the GPU if there is one."""
     import cmtb_plugin.parser.plugin  # noqa: F401
     from cmtb_plugin.parser.archive import archive_path, load_model
 
     with on_device(device):
-        return Parser(load_model(archive_path(path)), language, probabilities)
+        return Parser(load_model(archive_path(path)), language, probabilities, keep)
