@@ -76,7 +76,11 @@ def test_the_head_model_learns_where_each_dependent_goes():
     pairs, model = made_up_pairs(), make_aligner("tree-to-string-clone")
     model.train(pairs)
     subject, _, thing = build_arcs([pairs[0].source_tree], model.tables.label_id).classes
-    assert (model.tables.jumps[[subject, thing]].argmax(axis=1) - MAX_JUMP).tolist() == [-2, -1]
+    # The verb comes last of three words, so only these jumps are ever on offer.
+    open_jumps = np.array([-2, -1, 0])
+    weights = model.tables.jumps[[subject, thing]][:, MAX_JUMP + open_jumps]
+    assert open_jumps[weights.argmax(axis=1)].tolist() == [-2, -1]
+    assert (weights.max(axis=1) > 0.9 * weights.sum(axis=1)).all()
 
 
 @pytest.mark.parametrize("name", ["tree-to-string-clone", "tree-to-tree"])
