@@ -96,12 +96,13 @@ _AMBIGUOUS = frozenset(["des", "nos"])
 # French "des" after these is the indefinite article, which is one word.
 _BEFORE_FRENCH_ARTICLE = frozenset(
     "à avec dans par pour sur sans sous vers chez entre contre comme selon que qu' et ou mais , : "
-    "a ont est sont été était étaient avait avaient ai avons avez fait pas aussi".split()
+    "a ont est sont été était étaient avait avaient ai avons avez fait pas aussi "
+    "-il -t-il -vous -tu".split()
 )
 _FRENCH_INFINITIVE = re.compile(r"\w{3,}(?<![iè])er|\w{2,}ir|faire|être|prendre|mettre")
 _PORTUGUESE_PLURAL = re.compile(
-    r"(?!\w{2,}[aeio]mos$|f[ae]z$|traz$|diz$|quis$|pôs$)\w+s|\w*(?:últ|próx|mín|máx|extr)[ie]mos"
-    r"|quatro|cinco|sete|oito|nove|dez|\w+(?:ze|nta)|vinte|cem|mil|que"
+    r"(?!\w+[aeio]mos$|f[ae]z$|traz$|diz$|quis$|pôs$)\w+s|\w*(?:últ|próx|mín|máx|extr)[ie]mos"
+    r"|quatro|cinco|sete|oito|nove|dez|\w+(?:ze|nta)|vinte|cem|mil|que|ramos"
 )
 
 

@@ -2,14 +2,13 @@
 
 import itertools
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 import regex
 
 from cmtb_plugin.corpus.lines import Words, line_error, read_lines
 from cmtb_plugin.segmentation.cutting import MAX_WORD_LENGTH
-from cmtb_plugin.segmentation.tokens import Pieces, cased_like, fold
+from cmtb_plugin.segmentation.tokens import Pieces, cased_like, composed, fold
 from cmtb_plugin.segmentation.unspaced import UNSPACED
 from cmtb_plugin.storage.atomic import PathLike
 
@@ -86,7 +85,7 @@ def read_exceptions(path: PathLike) -> dict[str, list[str]]:
     """Lines of `word`, or of `token = word word`. A tab does for the equals sign."""
     entries: dict[str, list[str]] = {}
     for number, line in read_lines(path):
-        line = unicodedata.normalize("NFC", line).strip()
+        line = composed(line).strip()
         if not line or line == "#" or line.startswith("# "):
             continue
         token, *rest = _SEPARATOR.split(line, maxsplit=1)

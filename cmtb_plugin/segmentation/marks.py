@@ -60,6 +60,8 @@ def abbreviates(pieces: Pieces, index: int, rules: Conventions, capitals: bool) 
         # A number that opens the text numbers a list; a year seldom is an ordinal.
         is_short = len(word) < 3
         return (index == 1 and is_short) or (rules.ordinals and (goes_on or is_short))
+    if word == "I" and not goes_on:
+        return index == 1 or texts[index - 2] == "."  # Else a pronoun, or the number of a king.
     if len(word) == 1 and word.isupper():
         return index == 1 or bool(gaps[index - 2]) or texts[index - 2] in ".(-"
     return goes_on and word.isalpha() and len(word) <= MAX_ABBREVIATION_LENGTH

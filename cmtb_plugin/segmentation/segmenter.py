@@ -3,7 +3,6 @@
 import functools
 import itertools
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -18,13 +17,13 @@ from cmtb_plugin.segmentation.default import Default
 from cmtb_plugin.segmentation.exceptions import Exceptions, read_exceptions
 from cmtb_plugin.segmentation.learning.from_text import TextLessons, learn_from_text
 from cmtb_plugin.segmentation.learning.from_trees import TreeLessons
-from cmtb_plugin.segmentation.tokens import Pieces, Token
+from cmtb_plugin.segmentation.tokens import Pieces, Token, composed
 from cmtb_plugin.segmentation.unspaced import needs_word_list
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.cache import fingerprint
 
 FORMAT_VERSION = 1
-RULES_VERSION = 3
+RULES_VERSION = 4
 """Raise this whenever the same segmenter comes to split a text in another way."""
 
 # Corpora such as Europarl come with "l ' homme" for "l'homme".
@@ -54,13 +53,13 @@ class Segmenter:
         """The words of one sentence."""
         if self.language in _ELIDING_LANGUAGES:
             text = _LOOSE_ELISION.sub("'", text)
-        text = unicodedata.normalize("NFC", text)
+        text = composed(text)
         tokens = self._pieces(text, needs_word_list(text)).texts
         return tuple(itertools.chain.from_iterable(self._words(tokens)))
 
     def sentences(self, text: str, split: bool = True) -> list[list[Token]]:
         """The tokens of each sentence of a paragraph; one sentence at most without `split`."""
-        text = unicodedata.normalize("NFC", text)
+        text = composed(text)
         by_word_list = needs_word_list(text)
         before, texts, gaps = pieces = self._pieces(text, by_word_list)
         if not texts:

@@ -9,6 +9,7 @@ import regex
 from cmtb_plugin.segmentation.conventions import Conventions
 from cmtb_plugin.segmentation.marks import abbreviates
 from cmtb_plugin.segmentation.tokens import Pieces, is_space, positions, starts_small
+from cmtb_plugin.segmentation.unspaced import has_unspaced_script
 
 # Unicode's list lacks the stops of Khmer and Tibetan, and has the Burmese comma.
 _STOPS = frozenset(icu.UnicodeSet("[[:Sentence_Terminal:][…។៕།༎]-[၊]]"))
@@ -16,10 +17,13 @@ _STOPS = frozenset(icu.UnicodeSet("[[:Sentence_Terminal:][…។៕།༎]-[၊]
 _STOPS_OF_SCRIPT = {
     ";": regex.compile(r"\p{Greek}"),
     ":": regex.compile(r"\p{Armenian}"),
+    "|": regex.compile(r"[\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Oriya}]"),
     "::": regex.compile(r"\p{Ethiopic}"),
     "፡፡": regex.compile(r"."),
 }
 _MAY_OPEN_STOP = _STOPS | {stop[0] for stop in _STOPS_OF_SCRIPT}
+_COMMAS = frozenset(",;:،、，")
+_JAPANESE_QUOTATIVES = frozenset(["と", "って", "という"])
 _QUOTES = frozenset("\"'“”‘’«»‹›")
 _MAX_OPENING_MARKS = 4
 
@@ -29,7 +33,7 @@ def sentence_starts(pieces: Pieces, rules: Conventions, capitals: bool) -> list[
 
     In a text that uses `capitals`, a small letter after the stop mostly shows that it goes on.
     """
-    _, texts, gaps = pieces
+    texts = pieces.texts
     starts, end = [0], 0
     for index in positions(map(operator.itemgetter(0), texts), _MAY_OPEN_STOP):
         text = texts[index]
@@ -40,18 +44,26 @@ def sentence_starts(pieces: Pieces, rules: Conventions, capitals: bool) -> list[
         end = index + 1
         while end < len(texts) and _clings(pieces, end):
             end += 1
-        if end == len(texts) or texts[end] in ",;:،、，" or index == starts[-1]:
-            continue
-        first = next((t for t in texts[end : end + _MAX_OPENING_MARKS] if t[0].isalnum()), "-")
-        # Scripts with stops of their own, such as Chinese, put no space after them.
-        if not is_space(gaps[end - 1]) and texts[end - 1][0] in ".!?;:…\"'" and not first.istitle():
-            continue
-        is_pause = text[0] == "…" or text.startswith("..")
-        is_plain = text == "." and end == index + 1 and texts[index - 1][0].isalpha()
-        if starts_small(first) and (is_pause or (capitals and not is_plain)):
-            continue
-        starts.append(end)
+        # A stop alone is no sentence, nor is the number of an item in a list.
+        is_bare = index == starts[-1] or (index == starts[-1] + 1 and texts[index - 1].isdigit())
+        if end < len(texts) and not is_bare and not _goes_on(pieces, index, end, capitals):
+            starts.append(end)
     return starts
+
+
+def _goes_on(pieces: Pieces, stop: int, end: int, capitals: bool) -> bool:
+    """Whether the piece at `end` carries on the sentence that seemed to end at `stop`."""
+    _, texts, gaps = pieces
+    text = texts[stop]
+    if texts[end] in _COMMAS or (end > stop + 1 and texts[end] in _JAPANESE_QUOTATIVES):
+        return True
+    first = next((t for t in texts[end : end + _MAX_OPENING_MARKS] if t[0].isalnum()), "-")
+    if not is_space(gaps[end - 1]) and texts[end - 1][0] in ".!?;:…\"'":
+        # Chinese and Japanese put no space after a stop. Elsewhere it has been forgotten.
+        return not (first.istitle() or (text[0] in "!?" and has_unspaced_script(first)))
+    is_pause = text[0] == "…" or text.startswith("..")
+    is_plain = text == "." and end == stop + 1 and texts[stop - 1][0].isalpha()
+    return starts_small(first) and (is_pause or (capitals and not is_plain))
 
 
 def _is_stop(texts: list[str], index: int) -> bool:
@@ -69,7 +81,7 @@ def _clings(pieces: Pieces, index: int) -> bool:
     touches_last = not is_space(pieces.gaps[index - 1])
     touches_next = not pieces.gaps[index] and index + 1 < len(pieces.texts)
     if text[0] in _STOPS:
-        return touches_last or not touches_next
+        return touches_last or not touches_next or text == "།"
     if text[0] not in _QUOTES:
         return False
     if touches_last:

@@ -2,12 +2,12 @@
 
 import functools
 import sys
-import unicodedata
 from collections.abc import Sequence
 
 from cmtb_plugin.corpus.lines import Words, split_tokens
 from cmtb_plugin.progress import progress
 from cmtb_plugin.segmentation.segmenter import Segmenter
+from cmtb_plugin.segmentation.tokens import composed
 from cmtb_plugin.storage.bundle import Bundle
 from cmtb_plugin.storage.cache import cached, fingerprint
 
@@ -23,7 +23,7 @@ def tokenizer_for(language: str | Segmenter) -> Segmenter:
 
 def given_words(line: str) -> Words:
     """The words of a line that is already tokenised, in NFC as all other text."""
-    return split_tokens(unicodedata.normalize("NFC", line))
+    return split_tokens(composed(line))
 
 
 def tokenize_lines(

@@ -5,10 +5,14 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
+import regex
+
 from cmtb_plugin.corpus.lines import Words
 
 APOSTROPHES = "'’‘"
 HYPHENS = "-‐‑"
+
+_HEAP_OF_ACCENTS = regex.compile(r"\P{Canonical_Combining_Class=0}{30,}")
 
 
 class Token(NamedTuple):
@@ -77,6 +81,14 @@ def positions(texts: Iterable[str], wanted: Container[str]) -> Iterator[int]:
 def is_space(gap: str) -> bool:
     """Whether a gap parts words, as a direction mark alone does not."""
     return gap == " " or any(character.isspace() or character == "\u200b" for character in gap)
+
+
+def composed(text: str) -> str:
+    """The text in NFC. Python takes quadratic time to order a heap of accents, so we sort it."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    text = _HEAP_OF_ACCENTS.sub(lambda m: "".join(sorted(m[0], key=unicodedata.combining)), text)
+    return unicodedata.normalize("NFC", text)
 
 
 def fold(text: str) -> str:

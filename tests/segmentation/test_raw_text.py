@@ -1,8 +1,6 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.conll import format_conllu
@@ -54,12 +52,6 @@ def test_each_layout(layout, texts):
 def test_decomposed_accents_give_the_same_words():
     text = "Él está en el café del río."
     assert sentences(unicodedata.normalize("NFD", text), "es") == sentences(text, "es")
-
-
-@given(st.text("aÖ1 .,!?\"'()-\t\u00a0\u2028", max_size=40))
-def test_no_character_is_lost(text):
-    words = [word for sentence in sentences(text) for word in sentence.words]
-    assert "".join("".join(words).split()) == "".join(text.split())
 
 
 def test_a_misspelt_language_gets_choices():

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 Weights = dict[str, float]
 
-HEAD_START = 3.0
-
+_HEAD_START = 3.0
 _FOLDS = 4
 _SCALES = (0.0, 0.5, 0.75, 1.0)
 _PLENTY = 20_000
@@ -38,7 +37,7 @@ class Example(NamedTuple):
 
 def yes_or_no(default: bool, features: Sequence[str]) -> Option:
     """The option "yes", which wins if its score is above zero."""
-    return Option(HEAD_START if default else -HEAD_START, features)
+    return Option(_HEAD_START if default else -_HEAD_START, features)
 
 
 def answered(yes: Option, answer: bool) -> Example:

@@ -122,6 +122,9 @@ def _places(
                 f"+l {form} {shapes[end]}",
                 f"+r {next_one} {shapes[end - 1]}",
                 f"+w {form} {next_one}",
+                f"+K {known} {min(len(form), 4)} {min(len(next_one), 4)}",
+                f"+L {form} {known[2]}",
+                f"+R {next_one} {known[1]}",
                 f"+t {is_known(last + form + next_one) or is_known(form + next_one + further)}",
             ]
             yield end - 3, yes_or_no(True, features + _around(end, letters, shapes, "+"))

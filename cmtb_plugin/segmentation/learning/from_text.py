@@ -1,6 +1,5 @@
 """What plain text teaches: abbreviations, and the apostrophes and hyphens that belong to words."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ import regex
 from cmtb_plugin.segmentation.conventions import Conventions
 from cmtb_plugin.segmentation.cutting import Cutter
 from cmtb_plugin.segmentation.marks import MAX_ABBREVIATION_LENGTH, with_marks_joined
-from cmtb_plugin.segmentation.tokens import fold, shape, starts_small
+from cmtb_plugin.segmentation.tokens import composed, fold, shape, starts_small
 
 _LEAST_COUNT = 3
 _LEAST_HOSTS = 10
@@ -54,7 +53,7 @@ def learn_from_text(lines: Iterable[str], rules: Conventions) -> TextLessons:
     counts: Counter[str] = Counter()
     periods: dict[str, _Periods] = defaultdict(_Periods)
     for line in lines:
-        pieces = cutter.cut(unicodedata.normalize("NFC", line), by_word_list=False)
+        pieces = cutter.cut(composed(line), by_word_list=False)
         _, texts, gaps = with_marks_joined(pieces, replace(rules, periods_apart=True), True)
         counts.update(texts)
         for index, text in enumerate(texts):

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.segmentation.cutting import MAX_WORD_LENGTH, REMEMBERED_CHUNKS
 from cmtb_plugin.segmentation.learning.choices import (
-    HEAD_START,
     Example,
     Option,
     Weights,
@@ -21,6 +20,8 @@ from cmtb_plugin.segmentation.tokens import Token, cased_like, fold, shape
 Reading = tuple[str, Words]
 """A token's form and its words, both folded."""
 
+# Smaller than that of a cut: for most languages the default knows no multiword token.
+_HEAD_START = 1.5
 _LEAST_STEM_LENGTH = 2
 _MOST_THAT_CONTEXT_ADDS = 4.0
 
@@ -69,7 +70,7 @@ class Readings:
             return {}
         return {
             words: Option(
-                HEAD_START * (words == default) + (HEAD_START + 1) * share,
+                _HEAD_START * (words == default) + (_HEAD_START + 1) * share,
                 [
                     f"seen {min(count, 3)} {min(total - count, 3)} {words == default}",
                     f"as {form} {' '.join(words)} {words == default}",
@@ -104,7 +105,7 @@ class Readings:
             ]
             options.setdefault(words, Option(0.0, features))
         features = list(options.get(default, Option(0.0, ())).features)
-        return options | {default: Option(HEAD_START, [*features, f"default {len(default)}"])}
+        return options | {default: Option(_HEAD_START, [*features, f"default {len(default)}"])}
 
     def _applicable(self, form: str) -> Iterator[tuple[Rule, str, int]]:
         """Each rule that fits, with the stem, and the number of other forms that show the rule."""

@@ -1,0 +1,49 @@
+import pytest
+
+from cmtb_plugin.corpus.conll import format_conllu
+from tests.segmentation.support import TREES
+from tests.support import FORMATS
+
+
+def forms(conllu):
+    return " ".join(line.split("\t")[1] for line in conllu.splitlines() if line[:1].isdigit())
+
+
+def test_trees_text_and_exceptions_all_count(cmtb, write):
+    trees = write("trees.conllu", "".join(map(format_conllu, TREES)))
+    outcome = cmtb(
+        "tokenize", write("in.txt", "'El-fanu ra' zoy C++'\n"), "--lang=qaa",
+        "--learn-from", trees, "--learn-from", write("plain.txt", "ra' ni\n" * 3),
+        "--exceptions", write("own.txt", "C++\n"),
+    )  # fmt: skip
+    assert forms(outcome.out) == "' El- fanu ra' zoy zo di C++ '"
+
+
+def test_a_model_gives_the_language(cmtb, write):
+    text = write("in.txt", "Se fig. Tre.\n")
+    by_model = cmtb("tokenize", text, "--model", FORMATS / "model-1.tar.gz")
+    assert by_model == cmtb("tokenize", text, "--lang=sv") != cmtb("tokenize", text, "--lang=xx")
+
+
+def test_decomposed_tokenised_text_gives_the_same_output(cmtb, write):
+    composed, decomposed = (
+        cmtb("tokenize", write("in.txt", text), "--lang=sv", "--layout=tokenized").out
+        for text in ("på ön .", "pa\u030a o\u0308n .")
+    )
+    assert composed == decomposed and forms(composed) == "på ön ."
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["in.txt"], "Give --lang"),
+        (["trees.conllu", "--lang=sv"], "already split into words"),
+        (["in.txt", "--lang=sv", "--learn-from=empty.conllu"], "empty.conllu is empty"),
+    ],
+)
+def test_mistakes_are_named(cmtb, write, monkeypatch, arguments, message):
+    write("trees.conllu", format_conllu(TREES[0]))
+    write("empty.conllu", "\n")
+    monkeypatch.chdir(write("in.txt", "Hej.\n").parent)
+    outcome = cmtb("tokenize", *arguments)
+    assert outcome.status == 1 and message in outcome.err
