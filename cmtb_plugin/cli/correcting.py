@@ -96,7 +96,7 @@ def review(options: Options) -> None:
 
 
 def _record(dispute: "Dispute") -> dict[str, Any]:
-    sentence, index = dispute.sentence, dispute.index
+    sentence, index = dispute.sentence, dispute.word
     file, _, line = sentence.where_is(index).rpartition(", line ")
 
     def arc(head: int | None, label: str) -> dict[str, Any]:
@@ -107,7 +107,7 @@ def _record(dispute: "Dispute") -> dict[str, Any]:
         }
 
     return {
-        "firmness": round(dispute.firmness, 4),
+        "odds": round(dispute.odds, 1),
         "file": file,
         "line": int(line),
         "sent_id": sentence.comment("sent_id"),
@@ -122,10 +122,10 @@ def _table(records: list[dict[str, Any]]) -> Iterator[str]:
     def arc(head: int | None, head_word: str | None, label: str) -> str:
         return f"{label} of {head} {head_word}" if head else label
 
-    rows = [("Firmness", "Place", "sent_id", "Word", "Yours", "The model's")]
+    rows = [("Odds", "Place", "sent_id", "Word", "Yours", "The model's")]
     rows += [
         (
-            f"{record['firmness']:.2f}",
+            f"{record['odds']:,.0f}",
             f"{record['file']}:{record['line']}",
             record["sent_id"] or "-",
             f"{record['id']} {record['word']}",

@@ -1,6 +1,7 @@
 """`cmtb parse`, `suggest` and `review` around an engine without a network."""
 
 import json
+import math
 import sys
 from dataclasses import replace
 
@@ -112,9 +113,9 @@ def test_review_lists_the_firmest_disputes_with_their_places(cmtb, engine, write
     assert (label["file"], label["line"], label["sent_id"]) == (str(path), 2, "s1")
     assert label["model"] == {"head": 2, "head_word": "ser", "label": "nsubj"}
     assert (head["word"], head["model"]["head"]) == ("dem", 2)
-    assert head["firmness"] == pytest.approx((20.0855 - 1) / (20.0855 + 4), abs=1e-3)
+    assert head["odds"] == round(math.exp(3), 1)
     _, row = cmtb("review", "model", path, "-n", 1).out.splitlines()
-    assert " ".join(row.split()) == f"1.00 {path}:2 s1 1 vi obj of 2 ser nsubj of 2 ser"
+    assert " ".join(row.split()) == f"1,000,000,000 {path}:2 s1 1 vi obj of 2 ser nsubj of 2 ser"
     mistyped = write("typo.conllu", trees.replace("clf", "olb"))
     assert "olb of 2 ser" in cmtb("review", "model", mistyped).out
 
