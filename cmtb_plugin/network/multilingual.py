@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -10,11 +11,15 @@ from transformers.modeling_utils import no_init_weights
 
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.network import unpadded
+from cmtb_plugin.network.frozen import FrozenLayers
 from cmtb_plugin.network.tensors import Placed, as_json_tensor, bytes_of, on
 from cmtb_plugin.pretrained.loading import load_pretrained, window_of
-from cmtb_plugin.pretrained.pieces import PADDING, PieceSplitter
+from cmtb_plugin.pretrained.pieces import PADDING
 from cmtb_plugin.runtime.batch import Arrays, Batch
+from cmtb_plugin.runtime.encoder_inputs import SPELLING_BUCKETS, EncoderInputs
 
+_SPELLING_DROPOUT = 0.3
+"""Of features, so that endings learn to stand in for a word that training has not seen."""
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
 
 
@@ -32,11 +37,16 @@ class MultilingualEmbedder(Placed):
         frozen_layers: int | None = None,
         output_dim: int = 384,
         dropout: float = 0.0,
+        spelling_dim: int = 0,
+        int8: bool = False,
     ) -> None:
         super().__init__()
         check_range("dropout", dropout, 0, 0.99)
         self._frozen_layers, self._output_dim, self._dropout = frozen_layers, output_dim, dropout
         self.description: dict[str, Any] = {}
+        self.int8, self.is_teaching = int8, False
+        self._frozen: FrozenLayers | None = None
+        self.spelling = Spelling(spelling_dim, output_dim) if spelling_dim else None
         if pretrained_file is not None:
             config = load_pretrained("AutoConfig", pretrained_file)
             depth = config.num_hidden_layers
@@ -59,18 +69,31 @@ class MultilingualEmbedder(Placed):
     def inputs(self, batch: Batch) -> Arrays:
         if not self.description:
             raise CmtbError("multilingual_encoder needs pretrained_file: a model's name or folder.")
-        windows = self.splitter.windows([sentence.words for sentence in batch.sentences])
-        return {**windows._asdict(), "is_word": batch.is_word}
+        return self.reader.inputs(batch)
 
     def embed(
-        self, pieces: torch.Tensor, places: torch.Tensor, is_word: torch.Tensor
+        self,
+        pieces: torch.Tensor,
+        places: torch.Tensor,
+        is_word: torch.Tensor,
+        spellings: torch.Tensor | None = None,
     ) -> torch.Tensor:
         is_piece = pieces != PADDING
         states, places = self._encode(pieces, is_piece).float(), places[is_piece]
         # Place 0 gathers the marks at the windows' ends.
         sums = states.new_zeros((1 + is_word.numel(), states.shape[1])).index_add(0, places, states)
         counts = torch.bincount(places, minlength=len(sums)).clamp(min=1)
-        return self.projection((sums / counts[:, None])[1:].view(*is_word.shape, -1)).float()
+        words = self.projection((sums / counts[:, None])[1:].view(*is_word.shape, -1)).float()
+        return words if self.spelling is None else words + self.spelling(spellings)
+
+    def adopt(self, glossary: dict[str, str]) -> None:
+        self.description = self.description | {"glossary": glossary}
+        self.reader = replace(self.reader, glossary=glossary)
+
+    def take_encoder_of(self, other: "MultilingualEmbedder") -> None:
+        """Its kind of network, its tokenizer and its glossary, but not its weights."""
+        self.set_extra_state(other.get_extra_state())
+        self.adopt(other.reader.glossary)
 
     def get_extra_state(self) -> torch.Tensor:
         return as_json_tensor(self.description)
@@ -91,8 +114,12 @@ class MultilingualEmbedder(Placed):
         if not unpadded.runs_unpadded(network.config):
             inputs = network.get_input_embeddings()(pieces.clamp(min=0)).float()
             return network(inputs_embeds=inputs, attention_mask=is_piece)[0][is_piece]
-        states = unpadded.embedded(network, pieces, is_piece)
-        return unpadded.through(network.encoder.layer, states, is_piece)
+        layers = network.encoder.layer
+        if not (self.is_teaching or (self.training and not self._dropout)):
+            return unpadded.through(layers, unpadded.embedded(network, pieces, is_piece), is_piece)
+        depth = len(layers) if self.is_teaching else self._frozen_depth
+        self._frozen = self._frozen or FrozenLayers.of(network, depth, self.int8)
+        return unpadded.through(layers[depth:], self._frozen(pieces, is_piece), is_piece)
 
     def _dropouts(self, settings: dict[str, Any]) -> dict[str, float]:
         """Fused attention has no module for its dropout, so the config is what sets it."""
@@ -105,6 +132,7 @@ class MultilingualEmbedder(Placed):
     def _assemble(self, network: Any, description: dict[str, Any]) -> None:
         config, depth = network.config, network.config.num_hidden_layers
         frozen = depth // 2 if self._frozen_layers is None else self._frozen_layers
+        self._frozen_depth = frozen = min(frozen, depth)
         numbered = {
             weight: int(number[1])
             for name, weight in network.named_parameters()
@@ -119,10 +147,31 @@ class MultilingualEmbedder(Placed):
         network.get_input_embeddings().half()
         self.network, self.description = network, description
         self.projection = torch.nn.Linear(config.hidden_size, self._output_dim)
-        self.splitter = PieceSplitter(
-            *(description[key] for key in ("tokenizer", "unknown", "marks")), window_of(config)
+        self.reader = EncoderInputs(
+            **{key: value for key, value in description.items() if key != "config"},
+            window=window_of(config),
+            spelling=self.spelling is not None,
         )
         self.to(self.device).train(self.training)
+
+
+class Spelling(torch.nn.Module):
+    """What a language's own words and affixes add to the encoder's reading. It starts at zero."""
+
+    def __init__(self, dimensions: int, output_dim: int) -> None:
+        super().__init__()
+        self.table = torch.nn.Embedding(SPELLING_BUCKETS, dimensions)
+        self.projection = torch.nn.Linear(dimensions, output_dim, bias=False)
+        torch.nn.init.zeros_(self.table.weight)
+
+    def forward(self, spellings: torch.Tensor) -> torch.Tensor:
+        features = self.table(spellings)  # (sentences, words, features, dimensions)
+        if self.training:
+            kept = torch.nn.functional.dropout(
+                torch.ones_like(features[..., :1]), _SPELLING_DROPOUT
+            )
+            features = features * kept
+        return self.projection(features.sum(dim=2)).float()
 
 
 def _describe(name: str, network: Any) -> dict[str, Any]:

@@ -157,6 +157,8 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
         self.card = replace(self.card, **extras.card)
         if isinstance(self.text_field_embedder, LexicalEmbedder):
             self.text_field_embedder.adopt(extras.lexicon)
+        elif extras.glossary is not None:
+            self.text_field_embedder.adopt(extras.glossary)
 
     def _read(self, batch: Batch) -> tuple[Reading, torch.Tensor]:
         device, given = self._head_sentinel.device, self.inventory.given_tags(batch)

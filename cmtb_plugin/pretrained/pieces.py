@@ -1,6 +1,5 @@
 """Words to an encoder's pieces, in windows that it can take. This needs no PyTorch."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -34,7 +33,7 @@ class PieceSplitter:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._unknown, self._marks, self._window = unknown, marks, window
-        self.pieces = functools.lru_cache(_REMEMBERED_WORDS)(self._split)
+        self._known: dict[str, list[int]] = {}
 
     def windows(self, sentences: Sequence[Sequence[str]]) -> Windows:
         width = max(map(len, sentences))
@@ -47,6 +46,13 @@ class PieceSplitter:
         for row, window in zip(table, found, strict=True):
             row[: len(window)] = window
         return Windows(table[:, :, 0].copy(), table[:, :, 1].copy())
+
+    def pieces(self, word: str) -> list[int]:
+        if word not in self._known:
+            if len(self._known) >= _REMEMBERED_WORDS:
+                self._known.clear()
+            self._known[word] = self._split(word)
+        return self._known[word]
 
     def _split(self, word: str) -> list[int]:
         # Tokenizers of bytes know the start of a word by the space before it.

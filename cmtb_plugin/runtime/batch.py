@@ -2,11 +2,12 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from cmtb_plugin.catalogue.languages import normal_code
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
 
@@ -49,10 +50,10 @@ class Batch:
         table[self.is_word] = np.fromiter(values, np.int64)
         return table
 
-    def word_types(self, languages: Sequence[str]) -> WordTypes:
-        """A language that is not among `languages` counts as the batch's own."""
-        marked = map(_marked_language, self.column("misc"))
-        own = [language if language in languages else self.language for language in marked]
+    def word_types(self, known: Mapping[str, str]) -> WordTypes:
+        """`known` gives a model's own code for each normal one. Other languages count as ours."""
+        default = known[normal_code(self.language)]
+        own = [known.get(_marked_language(misc), default) for misc in self.column("misc")]
         keys = list(zip(own, self.column("words"), strict=True))
         by_language: dict[str, list[str]] = {}
         for language, word in dict.fromkeys(keys):
@@ -64,4 +65,5 @@ class Batch:
 
 @functools.lru_cache(maxsize=1_000)
 def _marked_language(misc: str) -> str:
-    return next((item[5:] for item in misc.split("|") if item.startswith("Lang=")), "")
+    marks = (item[5:] for item in misc.split("|") if item.startswith("Lang="))
+    return next(map(normal_code, marks), "")

@@ -6,7 +6,7 @@ import zlib
 
 import numpy as np
 
-from cmtb_plugin.catalogue.languages import same_language
+from cmtb_plugin.catalogue.languages import normal_code
 from cmtb_plugin.corpus.lines import lookup_form
 from cmtb_plugin.errors import check_choice
 from cmtb_plugin.lexicon.tables import Lexicon
@@ -20,13 +20,10 @@ def word_inputs(batch: Batch, lexicon: Lexicon | None) -> Arrays:
 
     `types` is (sentences, words): each word's row in those.
     """
-    languages = list(lexicon.tables) if lexicon else [batch.language]
     # A stored lexicon may know a language by another of its codes.
-    language = next(
-        (own for own in languages if same_language(own, batch.language)), batch.language
-    )
-    check_choice("language for this model", language, languages)
-    types = Batch(batch.sentences, language).word_types(languages)
+    known = {normal_code(code): code for code in (lexicon.tables if lexicon else [batch.language])}
+    check_choice("language for this model", normal_code(batch.language), known)
+    types = batch.word_types(known)
     spellings = [
         _spelling_ids(word, language)
         for language, words in types.by_language.items()
@@ -34,10 +31,7 @@ def word_inputs(batch: Batch, lexicon: Lexicon | None) -> Arrays:
     ]
     inputs = {"types": types.places, "spellings": np.array(spellings, np.int64)}
     if lexicon:
-        found = [
-            lexicon.look_up(list(map(lookup_form, words)), language)
-            for language, words in types.by_language.items()
-        ]
+        found = [lexicon.look_up(words, language) for language, words in types.by_language.items()]
         inputs["vectors"], inputs["clusters"] = map(np.concatenate, zip(*found, strict=True))
     return inputs
 

@@ -1,0 +1,61 @@
+"""What the large network reads of each word. Stored models depend on these very features."""
+
+import functools
+import re
+import unicodedata
+import zlib
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cmtb_plugin.corpus.lines import lookup_form
+from cmtb_plugin.lexicon.glossary import glossed
+from cmtb_plugin.pretrained.pieces import PieceSplitter
+from cmtb_plugin.runtime.batch import Arrays, Batch
+
+SPELLING_BUCKETS = 1 << 16
+
+_DIGIT = re.compile(r"\d")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderInputs:
+    tokenizer: str
+    unknown: int
+    marks: list[list[int]]
+    window: int
+    glossary: dict[str, str] = field(default_factory=dict)
+    """Words that the encoder does not know, each with the translation that it reads instead."""
+    spelling: bool = False
+
+    @functools.cached_property
+    def splitter(self) -> PieceSplitter:
+        return PieceSplitter(self.tokenizer, self.unknown, self.marks, self.window)
+
+    def inputs(self, batch: Batch) -> Arrays:
+        text = [glossed(sentence.words, self.glossary) for sentence in batch.sentences]
+        inputs = {**self.splitter.windows(text)._asdict(), "is_word": batch.is_word}
+        if self.spelling:
+            features = np.array(list(map(_spelling_ids, batch.column("words"))), np.int64)
+            inputs["spellings"] = np.zeros((*batch.is_word.shape, features.shape[1]), np.int64)
+            inputs["spellings"][batch.is_word] = features
+        return inputs
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "EncoderInputs":
+        return cls(**stored)
+
+
+@functools.lru_cache(maxsize=100_000)
+def _spelling_ids(word: str) -> tuple[int, ...]:
+    """The word itself, with and without accents, its beginnings and endings, and its shape."""
+    form = _DIGIT.sub("0", lookup_form(word))
+    bare = "".join(c for c in unicodedata.normalize("NFD", form) if not unicodedata.combining(c))
+    features = [f"= {form}", f"~ {bare}", f"{unicodedata.category(word[0])} {min(len(form), 8)}"]
+    features += [f"{length}> {form[-length:]}" for length in (1, 2, 3, 4)]
+    features += [f"{length}< {form[:length]}" for length in (2, 3, 5)]
+    return tuple(zlib.crc32(feature.encode()) % SPELLING_BUCKETS for feature in features)
