@@ -16,8 +16,9 @@ _MOST_WORDS_READ = 100_000
 """Of one treebank, so that a release of many million words is read in a minute."""
 _LONGEST = 70
 _UNIVERSAL_FEATURES = frozenset(
-    "PronType NumType Poss Reflex Abbr Foreign Gender Animacy NounClass Number Case Definite "
-    "Deixis Degree VerbForm Mood Tense Aspect Voice Evident Polarity Person Polite Clusivity".split()
+    "PronType NumType Poss Reflex Abbr Foreign Gender Animacy NounClass Number Case Definite"
+    " Deixis Degree VerbForm Mood Tense Aspect Voice Evident Polarity Person Polite"
+    " Clusivity".split()
 )
 
 
