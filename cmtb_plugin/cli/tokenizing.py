@@ -61,9 +61,9 @@ def _segmenter(options: Options) -> "Segmenter":
 
     start = None
     if options.model:
-        from cmtb_plugin import load_parser
+        from cmtb_plugin.workflows.loading import load_parser
 
-        start = load_parser(options.model, options.lang).segmenter
+        start = load_parser(options.model, options.lang, device="cpu").segmenter
     language = start.language if start else options.lang
     if language is None:
         raise CmtbError("the language is not known.\nGive --lang, such as --lang sv, or --model.")

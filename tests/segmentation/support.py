@@ -1,5 +1,7 @@
 import re
 
+from hypothesis import strategies as st
+
 from cmtb_plugin.segmentation.raw_text import sentence_of
 from cmtb_plugin.segmentation.tokens import Token
 
@@ -32,3 +34,11 @@ TREES = corrected(
     ),
     *(f"{noun.title()} zoy=zo+di ab~ul el-|{noun} ;" for noun in NOUNS),
 )
+
+BITS = [
+    *"a Öl del l' n't el- ab ul zoy C++ 12 000 www.a.se ինչո՞ւ კატა בית سلام नमः ውሃ".split(),
+    *"แมวกิน ๆ ປາ ឆ្មា တယ် ང་ ་ 学习 𠮷 ねこ 한 👩‍🔬 🇸 🏽".split(),
+    *".,!?'’‚\"()-|\\_։።፡。।",
+    *"     \n\t\u00a0\u202f\u200b\u200c\u200d\u200f\u00ad\u2028\u0301\ufeff\x1f",
+]
+TEXTS = st.lists(st.sampled_from(BITS) | st.characters(codec="utf-8"), max_size=30).map("".join)

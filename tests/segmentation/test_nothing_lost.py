@@ -8,15 +8,8 @@ from hypothesis import strategies as st
 from cmtb_plugin.corpus.conll import format_conllu
 from cmtb_plugin.segmentation.raw_text import read_raw_text
 from cmtb_plugin.segmentation.segmenter import Segmenter, make_segmenter
-from tests.segmentation.support import TREES
+from tests.segmentation.support import TEXTS, TREES
 
-BITS = [
-    *"a Öl del l' n't el- ab ul zoy C++ 12 000 www.a.se ինչո՞ւ კატა בית سلام नमः ውሃ".split(),
-    *"แมวกิน ๆ ປາ ឆ្មា တယ် ང་ ་ 学习 𠮷 ねこ 한 👩‍🔬 🇸 🏽".split(),
-    *".,!?'’‚\"()-|\\_։።፡。।",
-    *"     \n\t\u00a0\u202f\u200b\u200c\u200d\u200f\u00ad\u2028\u0301\ufeff\x1f",
-]
-TEXTS = st.lists(st.sampled_from(BITS) | st.characters(codec="utf-8"), max_size=30).map("".join)
 SEGMENTERS = {
     **{language: Segmenter(language) for language in ("xx", "en", "fr", "de")},
     "learned": Segmenter(

@@ -1,9 +1,13 @@
 import pytest
 import spacy
+from hypothesis import given
 
 import cmtb_plugin
 from cmtb_plugin.alignment.symmetrize import to_links
-from tests.support import TRANSLATIONS, TREEBANK, syntax
+from cmtb_plugin.segmentation.segmenter import make_segmenter
+from cmtb_plugin.workflows.spacy_tokenizer import SpacyTokenizer, make_tokenizer
+from tests.segmentation.support import TEXTS
+from tests.support import FORMATS, TRANSLATIONS, TREEBANK, syntax
 
 
 def test_every_public_name_exists():
@@ -44,3 +48,41 @@ def test_the_spacy_component_sets_heads_labels_tags_and_sentences(nlp, parser):
 @pytest.mark.parametrize("text", ["", " \n", "\nHej"])
 def test_the_spacy_component_takes_blank_text(nlp, text):
     assert all(token.dep_ for token in nlp(text)) and nlp(text).text == text
+
+
+@pytest.fixture(scope="module")
+def french():
+    """The stored model is Swedish, but a French tokenizer has multiword tokens."""
+    model = str(FORMATS / "model-1.tar.gz")
+    tokenizer = {"@tokenizers": "cmtb_tokenizer", "language": "fr"}
+    pipeline = spacy.blank("xx", config={"nlp": {"tokenizer": tokenizer}})
+    pipeline.add_pipe("cmtb_parser", config={"model": model})
+    return pipeline
+
+
+def test_with_the_spacy_tokenizer_the_trees_are_those_of_the_parser(french):
+    text = " L'e\u0301te\u0301 du  chat.\u200f Il dort\nFin"
+    doc, parser = french(text), cmtb_plugin.load_parser(FORMATS / "model-1.tar.gz")
+    sentences = [["L'", "été", "de", "le", "chat", "."], ["Il", "dort"], ["Fin"]]
+    assert doc.text == text
+    for span, words in zip(doc.sents, sentences, strict=True):
+        tree = parser.parse_words(words)
+        own = [(t, [t.text] if t._.cmtb_words is None else t._.cmtb_words) for t in span]
+        assert [word for _, found in own for word in found] == words
+        owners = [token for token, found in own for _ in found]
+        heads = [owners[(head or number) - 1] for number, head in enumerate(tree.heads, 1)]
+        for token in owners:
+            arcs = zip(owners, heads, tree.labels, strict=True)
+            assert (token, token.head, token.dep_.lower()) in list(arcs)
+
+
+@given(TEXTS)
+def test_the_spacy_tokenizer_keeps_the_text(french, text):
+    assert french.make_doc(text).text == text
+
+
+def test_the_spacy_tokenizer_is_saved_with_what_it_knows(french, write, tmp_path):
+    segmenter = make_segmenter("es", exceptions=write("own.txt", "C++"))
+    SpacyTokenizer(french.vocab, segmenter).to_disk(tmp_path / "tokenizer")
+    loaded = make_tokenizer()(french).from_disk(tmp_path / "tokenizer")
+    assert [token.text for token in loaded("verlo en C++")] == ["ver", "lo", "en", "C++"]
