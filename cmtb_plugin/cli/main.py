@@ -12,6 +12,7 @@ from cmtb_plugin.cli import (
     correcting,
     data,
     experiments,
+    exporting,
     mixing,
     parsing,
     scoring,
@@ -44,6 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
         scoring,
         showing,
         serving,
+        exporting,
         experiments,
     ):
         group.add_commands(commands)

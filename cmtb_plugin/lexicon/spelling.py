@@ -4,9 +4,12 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 FEATURE_COUNT = 1 << 15
 
@@ -15,17 +18,26 @@ _RIDGE_PENALTY = 5.0
 _RIDGE_ITERATIONS = 20
 
 
-def spelling_features(forms: Sequence[str]) -> sparse.csr_matrix:
-    """(forms, FEATURE_COUNT): hashed endings, beginnings and kinds of character."""
-    columns = [zlib.crc32(text.encode()) for form in forms for text in _features(form)]
-    starts = np.linspace(0, len(columns), len(forms) + 1).round().astype(np.int64)
+def spelling_ids(forms: Sequence[str]) -> np.ndarray:
+    """(forms, features of a form): hashed endings, beginnings and kinds of character."""
+    hashes = [zlib.crc32(text.encode()) for form in forms for text in _features(form)]
+    return np.array(hashes, np.int64).reshape(len(forms), len(_features(""))) % FEATURE_COUNT
+
+
+def spelling_features(forms: Sequence[str]) -> "sparse.csr_matrix":
+    """The same as counts, (forms, FEATURE_COUNT)."""
+    from scipy import sparse  # A light install has none, and parses with `spelling_ids`.
+
+    ids = spelling_ids(forms)
+    starts = np.arange(len(forms) + 1) * ids.shape[1]
     return sparse.csr_matrix(
-        (np.ones(len(columns), np.float32), np.array(columns, np.int64) % FEATURE_COUNT, starts),
-        shape=(len(forms), FEATURE_COUNT),
+        (np.ones(ids.size, np.float32), ids.ravel(), starts), shape=(len(forms), FEATURE_COUNT)
     )
 
 
-def fit_spelling(features: sparse.csr_matrix, vectors: np.ndarray, trust: np.ndarray) -> np.ndarray:
+def fit_spelling(
+    features: "sparse.csr_matrix", vectors: np.ndarray, trust: np.ndarray
+) -> np.ndarray:
     """Ridge regression from spelling features to vectors, (FEATURE_COUNT, dimensions)."""
     from sklearn.linear_model import Ridge  # Takes a second, and parsing has no need of it.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cmtb_plugin.corpus.lines import lookup_form
-from cmtb_plugin.lexicon.spelling import spelling_features
+from cmtb_plugin.lexicon.spelling import spelling_ids
 from cmtb_plugin.storage.bundle import Bundle, nest, unnest
 
 FORMAT_VERSION = 1
@@ -49,9 +49,8 @@ class Lexicon:
         )
         vectors, clusters = table.vectors[rows], table.clusters[rows]
         if len(unlisted := np.flatnonzero(rows < 0)):
-            guessed = (
-                spelling_features([forms[index] for index in unlisted.tolist()]) @ table.spelling
-            )
+            features = spelling_ids([forms[index] for index in unlisted.tolist()])
+            guessed = table.spelling[features].sum(axis=1)
             vectors[unlisted], clusters[unlisted] = guessed, nearest(guessed, self.centroids)
         return vectors, clusters
 

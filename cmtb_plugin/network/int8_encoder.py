@@ -1,0 +1,162 @@
+"""An encoder of BERT's layout as an ONNX graph: no padding, fused layers and 8-bit products.
+
+Each piece's inputs are rounded on a scale of their own, so a parse does not depend on its batch.
+"""
+
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+
+from cmtb_plugin.network import unpadded
+
+OPSET = 16
+
+_FUSED = ("BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization")
+_FUSED_DOMAIN = "com.microsoft"
+_LARGEST_WEIGHT = 64
+"""Without VNNI, a CPU adds two products in 16 bits, which 2 × 255 × 64 just fits."""
+_ZERO = np.uint8(128)
+
+
+def runs_in_int8(config: Any) -> bool:
+    return unpadded.runs_unpadded(config) and config.hidden_act == "gelu"
+
+
+def int8_encoder(network: Any, sample: torch.Tensor) -> bytes:
+    """From `embedded`, (all pieces, dimensions), and `is_piece`, (windows, pieces), to `encoded`.
+
+    `sample` holds windows of pieces, by which the usual size of each layer's inputs is found.
+    """
+    graph = _EncoderGraph(_inputs_of_products(network, sample))
+    states = graph.with_positions(network.embeddings)
+    for layer in network.encoder.layer:
+        states = graph.attention(layer.attention, states)
+        widened, bias = graph.products(states, layer.intermediate.dense)[0]
+        states = graph.output(layer.output, graph.node("BiasGelu", widened, bias), states)
+    return graph.finished(states, network.config.hidden_size)
+
+
+class GraphBuilder:
+    def __init__(self) -> None:
+        self._nodes: list[onnx.NodeProto] = []
+        self._weights: list[TensorProto] = []
+
+    def node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        """An input is the name of a result, or a constant. Gives the name of this result."""
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        name, domain = f"{operator}{len(self._nodes)}", _FUSED_DOMAIN * (operator in _FUSED)
+        self._nodes.append(helper.make_node(operator, names, [name], domain=domain, **attributes))
+        return name
+
+    def graph(self, inputs: list[onnx.ValueInfoProto], result: str, name: str) -> bytes:
+        nodes = [*self._nodes, helper.make_node("Identity", [result], [name])]
+        outputs = [helper.make_empty_tensor_value_info(name)]
+        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(_FUSED_DOMAIN, 1)]
+        graph = helper.make_graph(nodes, name, inputs, outputs, self._weights)
+        return bytes(
+            helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+        )
+
+    def _constant(self, value: Any) -> str:
+        array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
+        self._weights.append(numpy_helper.from_array(array, f"weight{len(self._weights)}"))
+        return str(self._weights[-1].name)
+
+
+class _EncoderGraph(GraphBuilder):
+    """States are (1, all pieces, dimensions), as the fused operators want them."""
+
+    def __init__(self, samples: dict[torch.nn.Module, torch.Tensor]) -> None:
+        super().__init__()
+        node, self._samples = self.node, samples
+        self._mask = node("Cast", "is_piece", to=TensorProto.INT32)
+        flat = node("Reshape", self._mask, _whole(-1))
+        self._to_pieces = node("NonZero", flat)
+        places = node("Sub", node("CumSum", flat, np.int64(0)), np.int32(1))
+        self._to_windows = node("Reshape", places, node("Shape", "is_piece"))
+
+    def with_positions(self, embeddings: Any) -> str:
+        node, first = self.node, getattr(embeddings, "padding_idx", -1) + 1
+        positions = node("Mod", self._to_pieces, node("Shape", "is_piece", start=1))
+        added = node("Gather", embeddings.position_embeddings.weight[first:], positions)
+        embedded = node("Unsqueeze", "embedded", _whole(0))
+        bias = embeddings.token_type_embeddings.weight[0]
+        return self._normalized(embeddings.LayerNorm, embedded, bias, added)
+
+    def attention(self, attention: Any, states: str) -> str:
+        node, own = self.node, attention.self
+        results, biases = zip(*self.products(states, own.query, own.key, own.value), strict=True)
+        in_windows = [
+            node("Gather", node("Squeeze", x, _whole(0)), self._to_windows) for x in results
+        ]
+        attended = node(
+            "MultiHeadAttention", *in_windows, torch.cat(biases), self._mask,
+            num_heads=own.num_attention_heads,
+        )  # fmt: skip
+        attended = node("Gather", node("Flatten", attended, axis=2), self._to_pieces)
+        return self.output(attention.output, attended, states)
+
+    def output(self, output: Any, inputs: str, residual: str) -> str:
+        result, bias = self.products(inputs, output.dense, centre=False)[0]
+        return self._normalized(output.LayerNorm, result, bias, residual)
+
+    def products(
+        self, inputs: str, *layers: torch.nn.Linear, centre: bool = True
+    ) -> list[tuple[str, torch.Tensor]]:
+        """For each layer its product with `inputs`, and the bias that is still to be added.
+
+        A few dimensions of XLM-R's states are fifty times the rest, which would round to nothing
+        beside them. So each is centred and shrunk, and its weights grow instead (SmoothQuant).
+        """
+        node, sample = self.node, self._samples[layers[0]]
+        middle = sample.median(dim=0).values * centre
+        reach = (sample - middle).abs().amax(dim=0)
+        strength = torch.cat([layer.weight for layer in layers]).square().mean(dim=0).sqrt()
+        shrink = ((reach.clamp(min=reach.median()) + 1e-6) / (strength + 1e-6)).sqrt()
+        inputs = node("Mul", node("Sub", inputs, middle) if centre else inputs, 1 / shrink)
+
+        largest = node("ReduceMax", node("Abs", inputs), axes=[2])
+        steps = node("Add", node("Div", largest, np.float32(127)), np.float32(1e-12))
+        listed = node("Reshape", steps, _whole(-1))
+        zeros = node("Expand", _ZERO, node("Shape", listed))
+        rounded = node("QuantizeLinear", inputs, listed, zeros, axis=1)
+
+        def product(weights: torch.Tensor) -> str:
+            weight_steps = weights.abs().amax(dim=1) / _LARGEST_WEIGHT + 1e-12
+            whole = (weights.T / weight_steps).round().to(torch.int8)
+            return node("MatMulIntegerToFloat", rounded, whole, steps, weight_steps, _ZERO)
+
+        return [(product(x.weight * shrink), x.bias + x.weight @ middle) for x in layers]
+
+    def finished(self, states: str, width: int) -> bytes:
+        inputs = [
+            helper.make_tensor_value_info("embedded", TensorProto.FLOAT, [None, width]),
+            helper.make_tensor_value_info("is_piece", TensorProto.BOOL, [None, None]),
+        ]
+        return self.graph(inputs, self.node("Squeeze", states, _whole(0)), "encoded")
+
+    def _normalized(self, norm: Any, inputs: str, bias: torch.Tensor, residual: str) -> str:
+        weights = norm.weight, norm.bias, bias
+        return self.node("SkipLayerNormalization", inputs, residual, *weights, epsilon=norm.eps)
+
+
+def _inputs_of_products(network: Any, pieces: torch.Tensor) -> dict[torch.nn.Module, torch.Tensor]:
+    found: dict[torch.nn.Module, torch.Tensor] = {}
+
+    def keep(layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
+        found[layer] = inputs[0]
+
+    layers = [module for module in network.modules() if isinstance(module, torch.nn.Linear)]
+    hooks = [layer.register_forward_pre_hook(keep) for layer in layers]
+    is_piece = torch.ones_like(pieces, dtype=torch.bool)
+    unpadded.through(network.encoder.layer, unpadded.embedded(network, pieces, is_piece), is_piece)
+    for hook in hooks:
+        hook.remove()
+    return found
+
+
+def _whole(*numbers: int) -> np.ndarray:
+    return np.array(numbers, np.int64)

@@ -1,0 +1,74 @@
+"""The file of `cmtb export`: a bundle of JSON values, arrays and ONNX graphs, and no code."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from backports import zstd
+
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.lexicon.tables import Lexicon
+from cmtb_plugin.runtime.card import Card
+from cmtb_plugin.runtime.engine import Inventory
+from cmtb_plugin.runtime.piece_table import PieceTable
+from cmtb_plugin.storage.atomic import PathLike
+from cmtb_plugin.storage.bundle import load_bundle, nest, save_bundle, unnest
+
+FORMAT_VERSION = 1
+KIND = "parser"
+
+
+@dataclass(kw_only=True)
+class ModelFile:
+    language: str
+    inventory: Inventory
+    card: Card
+    graphs: dict[str, bytes]
+    """By the step that each takes. network/tracing.py lists them."""
+    lexicon: Lexicon | None = None
+    """Of the small network. The other fields are of the large one."""
+    reader: dict[str, Any] | None = None
+    pieces: PieceTable | None = None
+    scripts: list[str] | None = None
+    """Those that the table of pieces is cut to, if it is cut."""
+
+    def save(self, path: PathLike) -> None:
+        bundle = {
+            "language": self.language,
+            "inventory": vars(self.inventory),
+            "card": vars(self.card),
+            "scripts": self.scripts,
+            "reader": _packed(json.dumps(self.reader, ensure_ascii=False).encode()),
+            **nest("graph", {name: _packed(graph) for name, graph in self.graphs.items()}),
+            **nest("lexicon", self.lexicon.to_bundle() if self.lexicon else {}),
+            **nest("pieces", vars(self.pieces) if self.pieces else {}),
+        }
+        save_bundle(path, KIND, FORMAT_VERSION, bundle)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "ModelFile":
+        bundle = load_bundle(path, KIND, FORMAT_VERSION)
+        lexicon, pieces = unnest("lexicon", bundle), unnest("pieces", bundle)
+        try:
+            return cls(
+                language=bundle["language"],
+                inventory=Inventory(**bundle["inventory"]),
+                card=Card(**bundle["card"]),
+                graphs={name: zstd.decompress(x) for name, x in unnest("graph", bundle).items()},
+                lexicon=Lexicon.from_bundle(lexicon) if lexicon else None,
+                reader=json.loads(zstd.decompress(bundle["reader"])),
+                pieces=PieceTable(**pieces) if pieces else None,
+                scripts=bundle["scripts"],
+            )
+        except (KeyError, TypeError, ValueError, zstd.ZstdError) as error:
+            raise unusable(path, repr(error)) from error
+
+
+def unusable(path: PathLike, cause: object) -> CmtbError:
+    return CmtbError(f"{path} is no usable cmtb parser ({cause}).\nExport it again.")
+
+
+def _packed(content: bytes) -> np.ndarray:
+    """Rounded weights shrink by a quarter, and Zstandard unpacks them five times as fast as zip."""
+    return np.frombuffer(zstd.compress(content, 1), np.uint8)

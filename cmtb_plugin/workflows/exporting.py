@@ -1,0 +1,105 @@
+"""A trained model to one file that parses without PyTorch."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cmtb_plugin.catalogue.languages import ANY_LANGUAGE, check_language, same_language
+from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.runtime.batch import Batch
+from cmtb_plugin.runtime.model_file import ModelFile
+from cmtb_plugin.runtime.piece_table import COMMON_PIECES, PieceTable
+from cmtb_plugin.runtime.scripts import named_scripts
+from cmtb_plugin.segmentation.reading import read_sentences
+from cmtb_plugin.segmentation.segmenter import Segmenter
+from cmtb_plugin.storage.atomic import PathLike
+from cmtb_plugin.workflows.export_pieces import cut_tokenizer, scripts_in, scripts_of_language
+from cmtb_plugin.workflows.loading import load_parser
+
+ALL_SCRIPTS = "all"
+
+_SAMPLE_SHAPE = 32, 24
+"""Windows, and the pieces of each."""
+
+
+def export(run: PathLike, language: str | None = None, scripts: Collection[str] = ()) -> ModelFile:
+    """`run` is a model.tar.gz or its folder. By default, `scripts` are those of the language."""
+    language = language and check_language(language)
+    codes = {code for name in scripts if name != ALL_SCRIPTS for code in named_scripts(name)}
+    model = load_parser(run, device="cpu").model
+    return export_model(model, language, None if ALL_SCRIPTS in scripts else codes)
+
+
+def scripts_of_file(path: PathLike) -> list[str]:
+    """Of the words in CoNLL-U or plain text."""
+    sentences = read_sentences(path, Segmenter(ANY_LANGUAGE), "tokenized")
+    scripts = scripts_in("".join(word for sentence in sentences for word in sentence.words))
+    if not scripts:
+        raise CmtbError(f"{path} has no letters.\nGive some text in the parser's language.")
+    return sorted(scripts)
+
+
+def export_model(
+    model: Any, language: str | None = None, scripts: Collection[str] | None = ()
+) -> ModelFile:
+    """`model` is left frozen. With None for `scripts`, all pieces are kept."""
+    from cmtb_plugin.network.multilingual import MultilingualEmbedder
+    from cmtb_plugin.network.tracing import parser_graphs
+
+    model.cpu().eval().requires_grad_(False)
+    language, card = language or model.language, model.card
+    if not same_language(language, model.language):
+        card = replace(card, segmenter=None)
+    batches = [_example(model, language, lengths) for lengths in ((3, 2), (9, 14, 1))]
+    graphs, embedder = parser_graphs(model, batches), model.text_field_embedder
+    stored = ModelFile(language=language, inventory=model.inventory, card=card, graphs=graphs)
+    if not isinstance(embedder, MultilingualEmbedder):
+        return replace(stored, lexicon=embedder.lexicon)
+    stored.graphs["encode"] = _encoder_graph(embedder, batches)
+    return _with_pieces(stored, embedder, scripts)
+
+
+def _example(model: Any, language: str, lengths: tuple[int, ...]) -> Batch:
+    """Without tags where the model can do without, so that its tagger's guesses count too."""
+    tags = [] if model.inventory.has_tagger else model.inventory.tags[:1]
+    sentences = [
+        Sentence.from_words([f"a{number}" for number in range(length)], tags * length or None)
+        for length in lengths
+    ]
+    return Batch(sentences, language)
+
+
+def _encoder_graph(embedder: Any, batches: list[Batch]) -> bytes:
+    import torch
+
+    from cmtb_plugin.network.int8_encoder import int8_encoder, runs_in_int8
+    from cmtb_plugin.network.tracing import float_encoder
+
+    network, reader = embedder.network, embedder.reader
+    if not runs_in_int8(network.config):
+        return float_encoder(embedder, batches)
+    # Which dimensions are large hardly depends on the text, so pieces drawn by Zipf's law will do.
+    count = network.get_input_embeddings().num_embeddings
+    drawn = count ** np.random.default_rng(0).random(_SAMPLE_SHAPE)[:, : reader.window]
+    before, after = reader.marks
+    sample = [[*before, *window, *after] for window in drawn.astype(np.int64).tolist()]
+    return int8_encoder(network, torch.tensor(sample))
+
+
+def _with_pieces(stored: ModelFile, embedder: Any, scripts: Collection[str] | None) -> ModelFile:
+    reader, vectors = embedder.reader, embedder.network.get_input_embeddings().weight.numpy()
+    if scripts is not None:
+        scripts = scripts or scripts_of_language(stored.language, stored.card, reader.glossary)
+    if scripts:
+        scripts = sorted({*scripts, *scripts_in("".join(reader.glossary.values()))})
+        last_mark = max([reader.unknown, *reader.marks[0], *reader.marks[1]])
+        if cut := cut_tokenizer(reader.tokenizer, scripts, max(COMMON_PIECES, last_mark + 1)):
+            tokenizer, kept = cut
+            stored.scripts = scripts if len(kept) < len(vectors) else None
+            # A tokenizer may have added marks that the encoder has no row for.
+            kept = [piece if piece < len(vectors) else reader.unknown for piece in kept]
+            reader, vectors = replace(reader, tokenizer=tokenizer), vectors[kept]
+    return replace(stored, reader=reader.to_json(), pieces=PieceTable.of(vectors))
