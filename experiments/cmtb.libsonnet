@@ -194,19 +194,20 @@ local choose(kind, name, choices) =
     local keys = { teacher: first, sentences: sentences, aligner: 'hmm', max_instances: 3 * sentences };
     stage(language, 'reordered', last_steps, keys + reader, first),
 
-  // An encoder that tags and parses many languages, from one pass over a sample of their treebanks.
-  base(treebanks, steps=1900, seed=1, encoder=default_encoder, cuda=false)::
+  // A tagger and parser of many languages, on top of an encoder that stays as it is.
+  base(treebanks=std.extVar('CMTB_TREEBANKS'), steps=3500, words=400000, seed=1, encoder=default_encoder, cuda=false)::
     $.config('xx', 'src', 'encoder', 'xx', treebanks, steps, seed, encoder=encoder, cuda=cuda) + {
-      dataset_reader: { type: 'sources', words: 280 * steps },
+      dataset_reader: { type: 'sources', words: words },
       model+: {
-        text_field_embedder+: { output_dim: 256 },
+        text_field_embedder+: { layers: 7, frozen_layers: 7, output_dim: 256, standardize: true, int8: true },
         tagger: { encoder: { type: 'fused_bilstm', input_size: 256, hidden_size: 128 }, dropout: 0.1, practice: 0.7, features: true },
         encoder+: { input_size: 306, hidden_size: 160, num_layers: 2 },
         arc_feedforward+: { input_dim: 320 },
         tag_feedforward+: { input_dim: 320 },
         word_dropout: 0.05,
       },
-      trainer+: { optimizer+: { lr: 3e-3 } },
+      data_loader+: { batch_sampler+: { max_tokens: 500 } },
+      trainer+: { optimizer: { type: 'fused_adam', lr: 3e-3, betas: [0.9, 0.98] } },
     },
 
   // The laptop network, trained on a larger model's parses of the target side of parallel text.

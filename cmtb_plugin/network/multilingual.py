@@ -1,8 +1,9 @@
 """Words to inputs, by a pretrained multilingual encoder that is tuned with the parser."""
 
+import contextlib
 import json
 import re
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import torch
@@ -11,15 +12,14 @@ from transformers.modeling_utils import no_init_weights
 
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.network import unpadded
-from cmtb_plugin.network.frozen import FrozenLayers
+from cmtb_plugin.network.frozen import FrozenLayers, typical_pieces
 from cmtb_plugin.network.tensors import Placed, as_json_tensor, bytes_of, on
+from cmtb_plugin.network.word_layers import Spelling, Standardized
 from cmtb_plugin.pretrained.loading import load_pretrained, window_of
 from cmtb_plugin.pretrained.pieces import PADDING
 from cmtb_plugin.runtime.batch import Arrays, Batch
-from cmtb_plugin.runtime.encoder_inputs import SPELLING_BUCKETS, EncoderInputs
+from cmtb_plugin.runtime.encoder_inputs import EncoderInputs
 
-_SPELLING_DROPOUT = 0.3
-"""Of features, so that endings learn to stand in for a word that training has not seen."""
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
 
 
@@ -39,12 +39,14 @@ class MultilingualEmbedder(Placed):
         dropout: float = 0.0,
         spelling_dim: int = 0,
         int8: bool = False,
+        standardize: bool = False,
     ) -> None:
         super().__init__()
         check_range("dropout", dropout, 0, 0.99)
         self._frozen_layers, self._output_dim, self._dropout = frozen_layers, output_dim, dropout
         self.description: dict[str, Any] = {}
-        self.int8, self.is_teaching = int8, False
+        self._int8, self._is_teaching = int8, False
+        self._standardize = standardize
         self._frozen: FrozenLayers | None = None
         self.spelling = Spelling(spelling_dim, output_dim) if spelling_dim else None
         if pretrained_file is not None:
@@ -58,6 +60,11 @@ class MultilingualEmbedder(Placed):
                 "AutoModel", pretrained_file, num_hidden_layers=layers, **changes
             )
             self._assemble(network, _describe(pretrained_file, network))
+            if isinstance(self.projection, Standardized):
+                pieces = typical_pieces(network, self.reader)
+                with torch.no_grad():
+                    self.projection.fit(self.eval()._encode(pieces, pieces != PADDING))
+                self.train()
 
     def get_output_dim(self) -> int:
         return self._output_dim
@@ -88,11 +95,26 @@ class MultilingualEmbedder(Placed):
 
     def adopt(self, glossary: dict[str, str]) -> None:
         self.description = self.description | {"glossary": glossary}
-        self.reader = replace(self.reader, glossary=glossary)
+        self.reader = self.reader.with_glossary(glossary)
+
+    @contextlib.contextmanager
+    def teaching(self, glossary: Mapping[str, str] | None, int8: bool) -> Iterator[None]:
+        """What is encoded meanwhile is remembered, for a second reading and for a student."""
+        before = self.reader, self._int8
+        if glossary:
+            self.reader = self.reader.with_glossary(dict(glossary))
+        if self._frozen and self._frozen.asked_for_int8 != int8:
+            self._frozen = None
+        self._int8, self._is_teaching = int8, True
+        try:
+            yield
+        finally:
+            (self.reader, self._int8), self._is_teaching = before, False
 
     def take_encoder_of(self, other: "MultilingualEmbedder") -> None:
         """Its kind of network, its tokenizer and its glossary, but not its weights."""
         self.set_extra_state(other.get_extra_state())
+        self.projection.load_state_dict(dict(other.projection.named_buffers()), strict=False)
         self.adopt(other.reader.glossary)
 
     def get_extra_state(self) -> torch.Tensor:
@@ -115,10 +137,10 @@ class MultilingualEmbedder(Placed):
             inputs = network.get_input_embeddings()(pieces.clamp(min=0)).float()
             return network(inputs_embeds=inputs, attention_mask=is_piece)[0][is_piece]
         layers = network.encoder.layer
-        if not (self.is_teaching or (self.training and not self._dropout)):
+        if not (self._is_teaching or (self.training and not self._dropout)):
             return unpadded.through(layers, unpadded.embedded(network, pieces, is_piece), is_piece)
-        depth = len(layers) if self.is_teaching else self._frozen_depth
-        self._frozen = self._frozen or FrozenLayers.of(network, depth, self.int8)
+        depth = len(layers) if self._is_teaching else self._frozen_depth
+        self._frozen = self._frozen or FrozenLayers.of(network, depth, self.reader, self._int8)
         return unpadded.through(layers[depth:], self._frozen(pieces, is_piece), is_piece)
 
     def _dropouts(self, settings: dict[str, Any]) -> dict[str, float]:
@@ -146,32 +168,14 @@ class MultilingualEmbedder(Placed):
         # The table of pieces is most of an archive, and is never tuned.
         network.get_input_embeddings().half()
         self.network, self.description = network, description
-        self.projection = torch.nn.Linear(config.hidden_size, self._output_dim)
+        linear = Standardized if self._standardize else torch.nn.Linear
+        self.projection = linear(config.hidden_size, self._output_dim)
         self.reader = EncoderInputs(
             **{key: value for key, value in description.items() if key != "config"},
             window=window_of(config),
             spelling=self.spelling is not None,
         )
         self.to(self.device).train(self.training)
-
-
-class Spelling(torch.nn.Module):
-    """What a language's own words and affixes add to the encoder's reading. It starts at zero."""
-
-    def __init__(self, dimensions: int, output_dim: int) -> None:
-        super().__init__()
-        self.table = torch.nn.Embedding(SPELLING_BUCKETS, dimensions)
-        self.projection = torch.nn.Linear(dimensions, output_dim, bias=False)
-        torch.nn.init.zeros_(self.table.weight)
-
-    def forward(self, spellings: torch.Tensor) -> torch.Tensor:
-        features = self.table(spellings)  # (sentences, words, features, dimensions)
-        if self.training:
-            kept = torch.nn.functional.dropout(
-                torch.ones_like(features[..., :1]), _SPELLING_DROPOUT
-            )
-            features = features * kept
-        return self.projection(features.sum(dim=2)).float()
 
 
 def _describe(name: str, network: Any) -> dict[str, Any]:

@@ -5,6 +5,9 @@ import torch
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.network.dropout import drop_dimensions
 
+_LOG_ODDS_OF_A_FEATURE = -4.0
+"""Most words lack most features. From even odds, learning that would wreck the layers below."""
+
 
 class Tagger(torch.nn.Module):
     """`practice` is the share of training sentences whose given tags the parser does not see."""
@@ -25,6 +28,8 @@ class Tagger(torch.nn.Module):
         self.encoder, self.practice, self._dropout = encoder, practice, dropout
         self._projection = torch.nn.Linear(width, tags)
         self._features = torch.nn.Linear(width, features) if features else None
+        if self._features is not None:
+            torch.nn.init.constant_(self._features.bias, _LOG_ODDS_OF_A_FEATURE)
 
     def forward(
         self, words: torch.Tensor, mask: torch.Tensor

@@ -72,7 +72,10 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
         self._tag_noise = tag_noise
         self.language, self.tagger = check_language(language), tagger
         self._card = Stored({})
-        initializer(self)  # Only now does it reach the tagger.
+        with plain_errors():
+            for _, own in initializer._initializers:
+                getattr(own, "hand_over", lambda model: None)(self)
+            initializer(self)  # Only now does it reach the tagger.
         # It cancels in the softmax, and distributed training refuses a weight without a gradient.
         self.arc_attention._bias.requires_grad_(False)
         self._precision = Precision(precision)

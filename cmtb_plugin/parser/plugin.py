@@ -11,7 +11,7 @@ from cmtb_plugin.parser import (  # noqa: F401
     readers,
     recipe_readers,
     replacements,
-    teacher,
+    starting,
 )
 
 replacements.install()

@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,9 @@ SPELLING_BUCKETS = 1 << 16
 
 _DIGIT = re.compile(r"\d")
 
+_splitter = functools.lru_cache(maxsize=4)(PieceSplitter)
+"""Reading a tokenizer takes a second, and a teacher and its student have the same."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderInputs:
@@ -29,9 +32,12 @@ class EncoderInputs:
     """Words that the encoder does not know, each with the translation that it reads instead."""
     spelling: bool = False
 
-    @functools.cached_property
+    @property
     def splitter(self) -> PieceSplitter:
-        return PieceSplitter(self.tokenizer, self.unknown, self.marks, self.window)
+        return _splitter(self.tokenizer, self.unknown, tuple(map(tuple, self.marks)), self.window)
+
+    def with_glossary(self, glossary: dict[str, str]) -> "EncoderInputs":
+        return replace(self, glossary=glossary)
 
     def inputs(self, batch: Batch) -> Arrays:
         text = [glossed(sentence.words, self.glossary) for sentence in batch.sentences]

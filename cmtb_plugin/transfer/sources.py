@@ -10,7 +10,7 @@ from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree, universal_label
 
 USUAL_PIVOT = "en"
 
-_PIVOT_SHARES = 3
+_PIVOT_SHARES = 5
 """Most parallel text is with English, and all that is projected from it rests on its parses."""
 _MOST_WORDS_READ = 100_000
 """Of one treebank, so that a release of many million words is read in a minute."""

@@ -4,8 +4,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from cmtb_plugin.catalogue.languages import ANY_LANGUAGE, check_language, same_language
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
@@ -21,7 +19,6 @@ from cmtb_plugin.workflows.loading import load_parser
 
 ALL_SCRIPTS = "all"
 
-_SAMPLE_SHAPE = 32, 24
 """Windows, and the pieces of each."""
 
 
@@ -73,20 +70,15 @@ def _example(model: Any, language: str, lengths: tuple[int, ...]) -> Batch:
 
 
 def _encoder_graph(embedder: Any, batches: list[Batch]) -> bytes:
-    import torch
 
+    from cmtb_plugin.network.frozen import typical_pieces
     from cmtb_plugin.network.int8_encoder import int8_encoder, runs_in_int8
     from cmtb_plugin.network.tracing import float_encoder
 
     network, reader = embedder.network, embedder.reader
     if not runs_in_int8(network.config):
         return float_encoder(embedder, batches)
-    # Which dimensions are large hardly depends on the text, so pieces drawn by Zipf's law will do.
-    count = network.get_input_embeddings().num_embeddings
-    drawn = count ** np.random.default_rng(0).random(_SAMPLE_SHAPE)[:, : reader.window]
-    before, after = reader.marks
-    sample = [[*before, *window, *after] for window in drawn.astype(np.int64).tolist()]
-    return int8_encoder(network, torch.tensor(sample))
+    return int8_encoder(network, typical_pieces(network, reader))
 
 
 def _with_pieces(stored: ModelFile, embedder: Any, scripts: Collection[str] | None) -> ModelFile:

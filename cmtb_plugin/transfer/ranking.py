@@ -1,0 +1,80 @@
+"""Which of the source languages are nearest to a language, judged without any tree of it."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from cmtb_plugin.catalogue.languages import family
+from cmtb_plugin.corpus.conll import read_conllu
+from cmtb_plugin.corpus.misfits import Profile
+from cmtb_plugin.corpus.parallel import SentencePair, read_sides
+from cmtb_plugin.corpus.release import Treebank
+from cmtb_plugin.corpus.resources import ParallelText
+from cmtb_plugin.segmentation.segmenter import Segmenter
+from cmtb_plugin.segmentation.tokenizer import tokenize_lines
+from cmtb_plugin.transfer.pivots import trial_closeness
+from cmtb_plugin.transfer.sources import first_words
+
+_WORDS_IN_A_PROFILE = 4_000
+_PAIRS_IN_A_TRIAL = 400
+_WORTH_OF_A_KINSHIP = 0.1
+
+
+class Source(NamedTuple):
+    language: str
+    kinship: tuple[str, ...]
+    """The family, and the genus within it, that it shares with the target."""
+    spelling: float | None
+    """The likeness of its trigrams to those of the target's text."""
+    closeness: float | None
+    """How well its side of a shared text aligns with the target's."""
+
+    @property
+    def score(self) -> float:
+        return _WORTH_OF_A_KINSHIP * len(self.kinship) + (self.spelling or 0) + (self.closeness or 0)
+
+
+def profiles_of(treebanks: Iterable[Treebank]) -> dict[str, Profile]:
+    return {
+        treebank.language: Profile(
+            word
+            for sentence in first_words(read_conllu(treebank.files[0]), _WORDS_IN_A_PROFILE)
+            for word in sentence.words
+        )
+        for treebank in treebanks
+    }
+
+
+def closeness_of_pivots(texts: Sequence[ParallelText], segmenter: Segmenter) -> dict[str, float]:
+    """The closest first. Each pivot is tried on the first lines of its first text."""
+    found: dict[str, float] = {}
+    for text in texts:
+        if text.pivot not in found:
+            sources, targets = (
+                tokenize_lines([x for x in side[:_PAIRS_IN_A_TRIAL] if isinstance(x, str)], language)
+                for side, language in zip(read_sides(text.files), (text.pivot, segmenter))
+            )
+            found[text.pivot] = trial_closeness(list(map(SentencePair, sources, targets)))
+    return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+
+def rank_sources(
+    language: str, own: Profile, known: Mapping[str, Profile], closeness: Mapping[str, float]
+) -> list[Source]:
+    """A source that has no shared text counts as of middling closeness."""
+    middle = sorted(closeness.values())[len(closeness) // 2] if closeness else 0.0
+    sources = [
+        Source(
+            code,
+            _kinship(language, code),
+            own.likeness(profile) if own.words else None,
+            closeness.get(code),
+        )
+        for code, profile in known.items()
+    ]
+    return sorted(sources, key=lambda s: -s.score - middle * (s.closeness is None))
+
+
+def _kinship(language: str, other: str) -> tuple[str, ...]:
+    pairs = zip(family(language), family(other), strict=False)
+    return tuple(name for name, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
