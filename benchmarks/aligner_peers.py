@@ -4,9 +4,6 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-import eflomal
-import systran_align
-
 from cmtb_plugin.alignment.symmetrize import grow_diag_final_and
 from cmtb_plugin.corpus.lines import Words, lookup_form
 from cmtb_plugin.corpus.links import Link, read_links
@@ -18,6 +15,8 @@ Ways = dict[str, list[set[Link]]]
 
 
 def run_eflomal(pairs: Pairs, bitext: Pairs) -> Ways:
+    import eflomal
+
     everything = [*pairs, *bitext]
     with tempfile.TemporaryDirectory() as folder:
         paths = f"{folder}/forward", f"{folder}/reverse"
@@ -37,6 +36,8 @@ def run_eflomal(pairs: Pairs, bitext: Pairs) -> Ways:
 
 def run_fast_align(pairs: Pairs, bitext: Pairs) -> Ways:
     """systran-align symmetrises by grow-diag-final-and itself."""
+    import systran_align
+
     with tempfile.TemporaryDirectory() as folder:
         text, forward, reverse = (f"{folder}/{name}" for name in ("text", "forward", "reverse"))
         lines = (f"{_line(pair.source)} ||| {_line(pair.target)}\n" for pair in [*pairs, *bitext])

@@ -5,6 +5,7 @@ import functools
 import resource
 from collections.abc import Sequence
 from statistics import mean
+from typing import Any
 
 from benchmarks.aligner_peers import PEERS, Pairs, Ways
 from benchmarks.common import corpus, data_file, folder, print_table, timed
@@ -19,25 +20,34 @@ from cmtb_plugin.segmentation.reading import read_bitext, read_pairs
 
 CLONE = "tree-to-string-clone"
 MODELS: dict[str, AlignerChoice] = {
-    **{name: name for name in ("ibm1", "ibm2", "ibm3", "hmm", "tree-to-string", CLONE, "encoder")},
-    f"{CLONE}, P_ins .5": {"type": CLONE, "insertion_probability": 0.5},
-    f"{CLONE}, guide 0": {"type": CLONE, "guide": 0},
+    **{name: name for name in ("ibm1", "ibm2", "ibm2-table", "ibm3", "hmm", "tree-to-string")},
+    CLONE: CLONE,
+    "no-vote": {"type": CLONE, "vote": False},
+    "encoder": "encoder",
     "hmm with encoder": {"type": "hmm", "encoder": DEFAULT_ENCODER},
 }
 # Gildea's error rates, on his own English-Korean data.
-TALK: list[tuple[AlignerChoice, int]] = [
-    ("ibm1", 37), ("ibm2", 35), ("ibm3", 43), ("tree-to-string", 42), (CLONE, 36),
-    (MODELS[f"{CLONE}, P_ins .5"], 32), ("tree-to-tree", 49), ("tree-to-tree-clone", 36),
-]  # fmt: skip
+GILDEA: list[tuple[dict[str, Any], int]] = [
+    ({"type": "ibm1"}, 37),
+    ({"type": "ibm2-table"}, 35),
+    ({"type": "ibm3"}, 43),
+    ({"type": "tree-to-string"}, 42),
+    ({"type": CLONE}, 36),
+    ({"type": CLONE, "insertion_probability": 0.5}, 32),
+    ({"type": "tree-to-tree"}, 49),
+    ({"type": "tree-to-tree-clone"}, 36),
+]
+PLAIN_TREES = {"plain": True, "model1_iterations": 5, "iterations": 5}
 SETS = {"dev": ("sv", "es", "it", "pt"), "test": ("sv", "es", "fr", "de", "ko")}
 
 
-def links_by(model: AlignerChoice, pairs: Pairs, bitext: Pairs) -> Ways:
+def links_by(model: AlignerChoice, pairs: Pairs, bitext: Pairs, way: str | None = None) -> Ways:
     if isinstance(model, str) and model in PEERS:
         return PEERS[model](pairs, bitext)
     aligner = make_aligner(model)
     found = train_and_align(aligner, pairs, bitext).items
-    return {"default": [to_links(x, aligner.symmetrization, aligner.threshold) for x in found]}
+    way = way or aligner.symmetrization
+    return {way: [to_links(alignment, way, aligner.threshold) for alignment in found]}
 
 
 @functools.cache
@@ -56,13 +66,16 @@ def labelled_pairs(language: str, split: str, english_model: str) -> tuple[Pairs
     return pairs, read_bitext(own.bitext(), Languages("en", language))
 
 
-def error_rate(model: AlignerChoice, language: str, split: str, english_model: str) -> float:
+def error_rate(
+    model: AlignerChoice, language: str, split: str, english_model: str, way: str | None = None
+) -> float:
     """A peer gets the better of its ways to symmetrise, on each set."""
     pairs, bitext = labelled_pairs(language, split, english_model)
     gold = read_links(data_file(language, f"links-{split}.gold"), len(pairs))
     scope_path = folder(language).find(f"{language}/links-{split}.scope")
     scope = read_scope(scope_path, len(pairs)) if scope_path else None
-    return min(score_links(gold, x, scope).aer for x in links_by(model, pairs, bitext).values())
+    ways = links_by(model, pairs, bitext, way)
+    return min(score_links(gold, links, scope).aer for links in ways.values())
 
 
 def accuracy(split: str, english_model: str, names: Sequence[str]) -> None:
@@ -74,15 +87,17 @@ def accuracy(split: str, english_model: str, names: Sequence[str]) -> None:
 
 
 def talk() -> None:
+    """Plain models link in one direction, as Gildea's do, and train five iterations each."""
+    korean = functools.partial(error_rate, language="ko", split="test", english_model="")
     rows = []
-    for choice, printed in TALK:
-        settings = {"type": choice} if isinstance(choice, str) else dict(choice)
-        name = ", ".join(map(str, settings.values()))
-        unguided = None
-        if name.startswith("tree"):
-            unguided = error_rate(settings | {"guide": 0}, "ko", "test", "")
-        rows.append([name, error_rate(settings, "ko", "test", ""), unguided, printed])
-    print_table(["AER, English-Korean", "Default", "With guide 0", "The talk"], rows)
+    for tuned, printed in GILDEA:
+        plain = tuned | PLAIN_TREES if tuned["type"].startswith("tree") else tuned
+        if tuned["type"] == "ibm3":  # sil-thot has its own table of words.
+            rates = [korean(plain, way="forward"), None]
+        else:
+            rates = [korean(x, way="forward") for x in (plain | {"smoothing": 0}, plain)]
+        rows.append([", ".join(map(str, tuned.values())), printed, *rates, korean(tuned)])
+    print_table(["AER, English-Korean", "Gildea", "Plain", "Plain, smoothed words", "Tuned"], rows)
 
 
 def speed() -> None:
