@@ -12,6 +12,7 @@ import numpy as np
 
 from cmtb_plugin.alignment.grid import Block, LinkValues, values_of_pair
 from cmtb_plugin.alignment.trees.forest import Forest, members_of
+from cmtb_plugin.alignment.trees.inside_outside import inside_outside
 from cmtb_plugin.alignment.trees.span_charts import (
     CLONES,
     NOTHING,
@@ -20,7 +21,6 @@ from cmtb_plugin.alignment.trees.span_charts import (
     SUBTREE,
     Beam,
     Plan,
-    inside_outside,
 )
 from cmtb_plugin.alignment.trees.tree_model import Expectation, TreeAligner, TreeBlock, normalized
 from cmtb_plugin.alignment.trees.tree_tables import TreeValues
