@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import os
 import resource
 from collections.abc import Sequence
 from statistics import mean
@@ -100,18 +101,25 @@ def talk() -> None:
     print_table(["AER, English-Korean", "Gildea", "Plain", "Plain, smoothed words", "Tuned"], rows)
 
 
+def cpu_seconds() -> float:
+    """Of this process and of those that it has run, as eflomal is one."""
+    return sum(os.times()[:4])
+
+
 def speed() -> None:
     """Training on EWT with its French translations, and aligning it."""
     pairs: list[SentencePair] = [pair for pair in corpus("fr").pairs if pair.target]
-    seconds = {}
-    for name in ("hmm", CLONE):
-        links_by(name, pairs[:50], [])  # Compiles the kernels.
-        seconds[name] = timed(functools.partial(links_by, name, pairs, []))[1]
+
+    def row(name: str) -> list[object]:
+        if name not in PEERS:
+            links_by(name, pairs[:50], [])  # Compiles the kernels.
+        start = cpu_seconds()
+        _, seconds = timed(functools.partial(links_by, name, pairs, []))
+        return [name, cpu_seconds() - start, seconds]
+
+    ours = [row("hmm"), row(CLONE)]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    for name in PEERS:
-        seconds[name] = timed(functools.partial(links_by, name, pairs, []))[1]
-    rows = [[name, time, seconds["eflomal"] / time] for name, time in seconds.items()]
-    print_table(["Aligner", "Seconds", "Times as fast as eflomal"], rows)
+    print_table(["Aligner", "CPU seconds", "Seconds"], [*ours, *map(row, PEERS)])
     print(f"Peak memory of ours: {peak:.2f} GB")
 
 
