@@ -1,5 +1,6 @@
 """The option `--device`, for every command that may load a neural model."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from cmtb_plugin.pretrained.devices import on_device
@@ -19,3 +20,9 @@ def add_device(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="where neural models run: cpu, cuda or cuda:N; default: the first GPU, if any",
     )
+
+
+def keep_few_kernels() -> None:
+    """oneDNN and PyTorch each keep a kernel for 1,024 shapes of batch: a gigabyte in all."""
+    for capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(capacity, "32")

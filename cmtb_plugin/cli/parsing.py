@@ -1,12 +1,11 @@
 """`cmtb parse`."""
 
 import argparse
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from cmtb_plugin.cli.devices import add_device
+from cmtb_plugin.cli.devices import add_device, keep_few_kernels
 from cmtb_plugin.cli.options import Commands, Options, add_command, add_output
 from cmtb_plugin.errors import CmtbError, check_choice
 
@@ -57,9 +56,7 @@ def open_parser(options: Options, probabilities: bool = False, keep: bool = Fals
 
     if "layout" in options:
         check_choice("text layout", options.layout, LAYOUTS)
-    # oneDNN and PyTorch each keep a kernel for 1,024 shapes of batch, which comes to a gigabyte.
-    for capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(capacity, "32")
+    keep_few_kernels()
     return load_parser(options.model, options.lang, probabilities, keep=keep)
 
 

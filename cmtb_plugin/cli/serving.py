@@ -1,8 +1,7 @@
 """`cmtb serve`."""
 
-import os
-
 import cmtb_plugin
+from cmtb_plugin.cli.devices import add_device, keep_few_kernels
 from cmtb_plugin.cli.options import Commands, Options, add_command, say
 from cmtb_plugin.errors import check_range
 
@@ -28,6 +27,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--probabilities", action="store_true", help="add the model's doubt, as `cmtb parse` does"
     )
+    add_device(parser)
 
 
 def serve(options: Options) -> None:
@@ -38,9 +38,7 @@ def serve(options: Options) -> None:
     check_range("--port", options.port, 0, 65_535)
     check_range("--max-request", options.max_request, 1)
     limit = options.max_request * 1_024
-    # Requests come in ever new shapes, and oneDNN and PyTorch would keep 1,024 kernels each.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
-    os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
+    keep_few_kernels()
     # A port that is taken shows before the models take their time to load.
     with listen(options.host, options.port) as listener:
         models = Models(

@@ -1,7 +1,6 @@
-"""Readers that turn a source treebank into training trees for the target language."""
+"""The readers of `transfer/systems.py`: they check a config's keys and find the files."""
 
 import logging
-import random
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,27 +8,27 @@ from typing import Any
 
 from allennlp.data import DatasetReader, Instance
 
-from cmtb_plugin.alignment.parsed_text import ParsedText
-from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
+from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, aligner_key, make_aligner
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
 from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.folder import DataFolder
 from cmtb_plugin.corpus.parallel import Languages
-from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.lexicon.build import LexiconSettings, treebank_lexicon
-from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank, unmixed
-from cmtb_plugin.mixing.projection import density, project
-from cmtb_plugin.mixing.word_order import in_target_order
+from cmtb_plugin.mixing.code_mix import Mixing
 from cmtb_plugin.parser.fields import to_instances
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
 from cmtb_plugin.parser.readers import lexicon_files
-from cmtb_plugin.parser.stage import inputs_of
 from cmtb_plugin.parser.teacher import Teacher
+from cmtb_plugin.pretrained.devices import on_device
 from cmtb_plugin.runtime.batch import check_length
+from cmtb_plugin.runtime.parser import Parser
 from cmtb_plugin.settings import configure
+from cmtb_plugin.transfer import student, systems
+from cmtb_plugin.transfer.parsed_text import ParsedText
 from cmtb_plugin.transfer.training_set import TrainingSet
+from cmtb_plugin.translation.base import Translator
 from cmtb_plugin.translation.registry import make_translator
 
 logger = logging.getLogger(__name__)
@@ -40,6 +39,8 @@ class TransferReader(CheckedKeys, DatasetReader):
 
     Each costly step is cached under a lock, so it runs once however many processes read.
     """
+
+    _aligns = True
 
     def __init__(
         self,
@@ -55,6 +56,7 @@ class TransferReader(CheckedKeys, DatasetReader):
         lexicon: Any = {},  # noqa: B006
         teacher: Any = None,
         sentences: int | None = None,
+        device: str | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -78,45 +80,66 @@ class TransferReader(CheckedKeys, DatasetReader):
             raise CmtbError("sentences counts what a teacher parses, but no teacher is given.")
         if teacher is not None and links is not None:
             raise CmtbError("both links and a teacher are given; links are for a treebank only.")
-        self._sentences = sentences
-
-    @abstractmethod
-    def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]: ...
+        # The device is checked only when it is used, so that the model loads on any machine.
+        self._sentences, self._device = sentences, device
 
     def inputs(self, data_path: Path) -> list[Path]:
         corpus = self._corpus(data_path)
-        files = [corpus.treebank, corpus.translated_by, corpus.links_file]
-        files += [file for sides in corpus.bitext_files for file in sides]
+        # A teacher's trees of parallel text take the place of the treebank and its translations.
+        replaced = self._teacher is not None and corpus.bitext_files
+        files: list[Any] = []
+        if self._lexicon or self._add_source or not replaced:
+            files.append(corpus.treebank)
+        if self._lexicon or self._teacher or self._aligns:
+            files += [] if replaced and not self._lexicon else [corpus.translated_by]
+            files += [corpus.links_file, *(side for text in corpus.bitext_files for side in text)]
         named = [Path(file) for file in files if isinstance(file, str | Path)]
         return [*named, *lexicon_files(self._lexicon)]
 
+    def settings_key(self) -> list[object]:
+        """The aligner and the translator, with the content of their models."""
+        key = aligner_key(self._aligner) if self._aligns else []
+        if isinstance(self._translated_by, Translator):
+            key += self._translated_by.key(self._languages)
+        return key
+
+    @abstractmethod
+    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet: ...
+
     def _read(self, file_path: str) -> Iterator[Instance]:
-        with plain_errors():
-            corpus = self._corpus(Path(file_path))
-            if DataFolder(Path(file_path), self._languages.target).is_sample:
+        with plain_errors(), on_device(self._device):
+            if self._folder(Path(file_path)).is_sample:
                 logger.warning(
                     "Training on the embedded sample, which only shows the way. "
                     "Set CMTB_DATA to a data folder for a real parser."
                 )
-            if self._teacher is None or self._add_source:
-                for tree in corpus.trees:
-                    check_length(tree)
-            if self._teacher is None:
-                sentences = self._transfer(corpus)
-            else:
-                sentences = self._transfer(ParsedText(corpus, self._teacher.parse, self._sentences))
-            if self._add_source:
-                sentences += unmixed(corpus.trees, corpus.languages)
-            lexicon = treebank_lexicon(corpus, self._lexicon) if self._lexicon else None
-            return to_instances(TrainingSet.of(sentences, lexicon=lexicon))
+            return to_instances(self._training_set(Path(file_path)))
 
-    def _corpus(self, path: Path) -> TranslatedTreebank:
+    def _training_set(self, data_path: Path) -> TrainingSet:
+        corpus = parsed = self._corpus(data_path)
+        if self._teacher is None or self._add_source:
+            for tree in corpus.trees:
+                check_length(tree)
+        if self._teacher is not None:
+            parsed = ParsedText(corpus, self._teacher.parse, self._sentences)
+        training_set = self._transfer(parsed, data_path)
+        if self._add_source:
+            training_set = systems.with_source(training_set, corpus)
+        if self._lexicon:
+            return systems.with_lexicon(training_set, treebank_lexicon(corpus, self._lexicon))
+        return training_set
+
+    def _folder(self, data_path: Path) -> DataFolder:
+        folder = DataFolder(data_path, self._languages.target, self._languages.source)
+        if folder.is_sample:
+            folder.check_sample_language()
+        return folder
+
+    def _corpus(self, data_path: Path) -> TranslatedTreebank:
         translated_by: Any = self._translated_by
-        treebank, bitext = path, self._bitext
-        if path.is_dir():
-            folder = DataFolder(path, self._languages.target, self._languages.source)
-            if folder.is_sample:
-                folder.check_sample_language()
+        treebank, bitext = data_path, self._bitext
+        if data_path.is_dir():
+            folder = self._folder(data_path)
             treebank = folder.treebank()
             translated_by = translated_by or folder.translations()
             bitext = folder.bitext() if bitext is None else bitext
@@ -127,8 +150,6 @@ class TransferReader(CheckedKeys, DatasetReader):
 
 @DatasetReader.register("code_mixed")
 class CodeMixedReader(TransferReader):
-    """Ratio 0 gives the source trees, and needs no translations."""
-
     def __init__(
         self,
         ratio: float = Mixing.ratio,
@@ -136,26 +157,22 @@ class CodeMixedReader(TransferReader):
         delete: bool = True,
         reorder: bool = True,
         best_word_only: bool = Mixing.best_word_only,
+        rank_all_words: bool = Mixing.rank_all_words,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
+        self._aligns = ratio > 0
         self._mixing = Mixing(
             ratio=ratio,
             substitute=substitute,
             delete=delete,
             reorder=reorder,
             best_word_only=best_word_only,
+            rank_all_words=rank_all_words,
         )
 
-    def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
-        if self._mixing.ratio == 0:
-            return list(unmixed(corpus.trees, corpus.languages))
-        alignments = corpus.alignments(self._aligner)
-        mixed = mix_treebank(
-            corpus.trees, corpus.translations, alignments, corpus.languages, self._mixing
-        )
-        logger.info("Mixed %s", mixed.summary())
-        return list(mixed.trees)
+    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet:
+        return systems.mixed(corpus, self._aligner, self._mixing)
 
 
 @DatasetReader.register("partly_projected")
@@ -166,90 +183,62 @@ class PartlyProjectedReader(TransferReader):
         check_range("min_density", min_density, 0, 1)
         self._share, self._min_density = share, min_density
 
-    def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
-        pairs = zip(
-            corpus.trees, corpus.translations, corpus.alignments(self._aligner), strict=True
-        )
-        found = (project(*pair, self._share) for pair in pairs)
-        projected = [own for own in found if own and density(own) >= self._min_density]
-        if not projected:
-            raise CmtbError("no translation gets enough arcs.\nLower min_density, or raise share.")
-        logger.info(
-            "Projected arcs onto %d of %d translations; the rest have too few arcs with links.",
-            len(projected),
-            len(corpus.trees),
-        )
-        return projected
+    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet:
+        return systems.partly_projected(corpus, self._aligner, self._share, self._min_density)
 
 
 @DatasetReader.register("reordered")
 class ReorderedReader(TransferReader):
-    """The source treebank's own words and trees, in the word order that projected arcs show."""
-
     def __init__(self, share: float = 0.5, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         check_range("share", share, 0.01, 1)
         self._share = share
 
-    def _corpus(self, path: Path) -> TranslatedTreebank:
-        # The trees need no translations, so they are the source language's own whole treebank.
-        source = self._languages.source
-        self._treebank = DataFolder(path, source, source).treebank() if path.is_dir() else path
-        return super()._corpus(path)
-
     def inputs(self, data_path: Path) -> list[Path]:
-        return [*super().inputs(data_path), self._treebank]
+        return [*super().inputs(data_path), self._whole_treebank(data_path)]
 
-    def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
-        pairs = zip(
-            corpus.trees, corpus.translations, corpus.alignments(self._aligner), strict=True
-        )
-        projected = filter(None, (project(*pair, self._share) for pair in pairs))
-        trees = in_target_order(read_trees(self._treebank), projected)
-        # Treebanks come sorted by genre, and `max_instances` takes the first trees.
-        random.Random(corpus.languages.target).shuffle(trees)
-        return list(unmixed(trees, corpus.languages))
+    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet:
+        trees = read_trees(self._whole_treebank(data_path))
+        return systems.reordered(trees, corpus, self._aligner, self._share)
+
+    def _whole_treebank(self, data_path: Path) -> Path:
+        """The trees to reorder need no translations, so they are all the source language's own."""
+        source = self._languages.source
+        return DataFolder(data_path, source, source).treebank() if data_path.is_dir() else data_path
 
 
 @DatasetReader.register("taught")
 class TaughtReader(TransferReader):
-    """The teacher's own trees of the target side."""
+    """The teacher parses the target side of parallel text, or with `all_text` all there is."""
 
-    def __init__(self, **kwargs: Any) -> None:
+    _teacher: Teacher
+    _aligns = False
+
+    def __init__(self, all_text: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         if self._teacher is None:
             raise CmtbError("the reader taught needs a teacher.")
-        self._parse = self._teacher.parse
-
-    def _transfer(self, corpus: TranslatedTreebank) -> list[Sentence]:
-        language = corpus.languages.target
-        return [
-            tree.with_misc("Lang", [language] * len(tree))
-            for tree in self._parse(corpus.translations, language)
-        ]
-
-
-@DatasetReader.register("joined")
-class JoinedReader(CheckedKeys, DatasetReader):
-    """The trees of several readers, such as one for each language, from the same data."""
-
-    def __init__(self, readers: list[DatasetReader], **kwargs: Any) -> None:
-        super().__init__(**{"manual_distributed_sharding": True, **kwargs})
-        self._readers = readers
+        if all_text and (self._translated_by or self._bitext or self._add_source):
+            raise CmtbError(
+                "all_text takes the target language's text from the data folder, and nothing else."
+                "\nLeave out translations, translator, bitext and add_source."
+            )
+        self._all_text = all_text
 
     def inputs(self, data_path: Path) -> list[Path]:
-        return [path for reader in self._readers for path in inputs_of(reader, data_path)]
+        if not self._all_text:
+            return super().inputs(data_path)
+        files = student.text_files(data_path, self._languages.target)
+        return [*files, *lexicon_files(self._lexicon)]
 
-    def _read(self, file_path: str) -> Iterator[Instance]:
-        lexicons = set()
-        for reader in self._readers:
-            for instance in reader.read(file_path):
-                if lexicon := instance["sentences"].extras.lexicon:
-                    lexicons.add(lexicon)
-                if len(lexicons) > 1:
-                    with plain_errors():
-                        raise CmtbError(
-                            "two of the joined readers build a lexicon, but a model has one.\n"
-                            "For several languages, use size='encoder'."
-                        )
-                yield instance
+    def _training_set(self, data_path: Path) -> TrainingSet:
+        if not self._all_text:
+            return super()._training_set(data_path)
+        files = student.text_files(data_path, self._languages.target)
+        segmenter = Parser(self._teacher.model, self._languages.target).segmenter
+        return student.taught_on_text(
+            files, self._languages, segmenter, self._teacher.parse, self._sentences, self._lexicon
+        )
+
+    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet:
+        return systems.taught(corpus.translations, corpus.languages.target, self._teacher.parse)

@@ -8,6 +8,7 @@ from allennlp.common.util import JsonDict
 from allennlp.data import DatasetReader, Instance
 from allennlp.predictors import Predictor
 
+from cmtb_plugin.catalogue.languages import ANY_LANGUAGE
 from cmtb_plugin.corpus.conll import format_conllu
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.errors import CmtbError
@@ -17,8 +18,8 @@ from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.readers import InputReader
 from cmtb_plugin.runtime.batching import parse_stream
 from cmtb_plugin.runtime.decoding import ARC_PROBABILITY
+from cmtb_plugin.runtime.parser import Parser
 from cmtb_plugin.segmentation.raw_text import sentence_of
-from cmtb_plugin.segmentation.tokenizer import tokenizer_for
 
 _EXPECTED = 'Give {"sentence": "raw text"}, or {"words": [...]} with or without "tags": [...].'
 
@@ -35,6 +36,9 @@ class JsonPredictor(Predictor):
         # A config without a validation reader would have its input mixed by the training one.
         if not isinstance(dataset_reader, InputReader):
             dataset_reader = InputReader(model.language)
+        own = None if dataset_reader.language == ANY_LANGUAGE else dataset_reader.language
+        dataset_reader.segmenter = Parser(model, own).segmenter
+        self._segmenter = Parser(model).segmenter
         super().__init__(model, dataset_reader, frozen)
         self._parser, self._probabilities = model, probabilities
         self._lines_read = 0
@@ -73,7 +77,7 @@ class JsonPredictor(Predictor):
             case {"words": [_, *_] as words} if isinstance(inputs.get("tags"), list | None):
                 return Sentence.from_words(words, inputs.get("tags"))
             case {"sentence": str(text)} if text.strip() and "words" not in inputs:
-                (tokens,) = tokenizer_for(self._parser.language).sentences(text, split=False)
+                (tokens,) = self._segmenter.sentences(text, split=False)
                 return sentence_of(tokens)
         raise CmtbError(f"there is no sentence in it.\n{_EXPECTED}")
 

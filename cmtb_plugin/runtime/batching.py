@@ -51,21 +51,23 @@ def parse_stream(
     probabilities: bool,
     keep: bool = False,
 ) -> Iterator[Sentence]:
-    for part in _parts(sentences):
+    for part in in_parts(sentences, _WORDS_AT_A_TIME):
         fitting = [sentence for sentence in part if len(sentence) <= MAX_WORDS]
         trees = iter(parse_all(engine, fitting, language, probabilities, keep))
         yield from (next(trees) if len(s) <= MAX_WORDS else _unparsed(s, keep) for s in part)
 
 
-def _parts(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+def in_parts(sentences: Iterable[Sentence], size: int) -> Iterator[list[Sentence]]:
+    """In order. A part ends as soon as it has `size` words."""
     part, words = [], 0
     for sentence in sentences:
         part.append(sentence)
         words += len(sentence)
-        if words >= _WORDS_AT_A_TIME:
+        if words >= size:
             yield part
             part, words = [], 0
-    yield part
+    if part:
+        yield part
 
 
 def _unparsed(sentence: Sentence, keep: bool) -> Sentence:

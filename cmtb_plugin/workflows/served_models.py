@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from cmtb_plugin.catalogue.languages import display_name
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.runtime.batching import in_parts
 from cmtb_plugin.storage.atomic import PathLike
 
 if TYPE_CHECKING:
@@ -59,15 +60,7 @@ class Models:
 
 def turns(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     """Parts of a text, between which the requests of others are served."""
-    part, words = [], 0
-    for sentence in sentences:
-        part.append(sentence)
-        words += len(sentence)
-        if words >= _WORDS_IN_A_TURN:
-            yield part
-            part, words = [], 0
-    if part:
-        yield part
+    return in_parts(sentences, _WORDS_IN_A_TURN)
 
 
 def annotate(

@@ -100,7 +100,7 @@ async def _process(request: Request) -> Response:
     name, parser = models.find(given.get("model", ""))
     write = udpipe_formats.writer(given.get("output") or "conllu")
     layout = f"tokenizer={given['tokenizer']}" if "tokenizer" in given else given.get("input")
-    sentences = udpipe_formats.read(given["data"], layout or "conllu", _segmenter(parser))
+    sentences = udpipe_formats.read(given["data"], layout or "conllu", parser.segmenter)
     if not layout:
         sentences = _with_hint(sentences)
     tag, parse = (given.get(step, "none") != "none" for step in ("tagger", "parser"))
@@ -137,7 +137,7 @@ async def _front_page(request: Request) -> Response:
         if layout == "conllu":
             sentences = parse_conllu(lines, DATA)
         else:
-            sentences = read_raw_text(lines, DATA, _segmenter(parser), layout)
+            sentences = read_raw_text(lines, DATA, parser.segmenter, layout)
         everything = [one for part in await _read_in_turns(request, sentences) for one in part]
         total = len(everything)
         if not everything:
@@ -180,10 +180,6 @@ def _with_hint(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
         yield from sentences
     except CmtbError as error:
         raise CmtbError(f"{error}\nFor plain text, add the parameter 'tokenizer'.") from error
-
-
-def _segmenter(parser: "Parser") -> Any:
-    return getattr(parser, "segmenter", parser.language)
 
 
 def _explained(error: Exception) -> tuple[int, str]:

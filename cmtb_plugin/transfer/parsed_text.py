@@ -15,6 +15,9 @@ from cmtb_plugin.errors import CmtbError
 
 logger = logging.getLogger(__name__)
 
+Parse = Callable[[Sequence[Words], str], list[Tree]]
+"""A parser of sentences in a given language."""
+
 LENGTHS = range(4, 61)
 """Shorter lines teach little, and longer ones are often several sentences."""
 
@@ -28,7 +31,7 @@ class ParsedText(TranslatedTreebank):
     def __init__(
         self,
         corpus: TranslatedTreebank,
-        parse: Callable[[Sequence[Words], str], list[Tree]],
+        parse: Parse,
         count: int | None,
     ) -> None:
         super().__init__(corpus.treebank, None, corpus.languages)
