@@ -2,24 +2,30 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 DEMO := runs/demo
+DEV := fixtures/sample/sv/dev.conllu
+# Progress bars go to the demo's log, whose end is shown if a step fails.
+LOGGED := 2>> $(DEMO).log || { tail -n 20 $(DEMO).log; exit 1; }
 
 .PHONY: demo test lint bench prove-install prove-python310
 
 demo: $(READY)
-	@mkdir -p runs
+	@mkdir -p runs && : > $(DEMO).log
 	@echo "Training on the embedded sample; the log is $(DEMO).log"
 	@env -u CMTB_DATA $(BIN)/allennlp train experiments/mix_sv.jsonnet -s $(DEMO) --force \
-		--include-package cmtb_plugin > $(DEMO).log 2>&1 || { tail -n 20 $(DEMO).log; exit 1; }
-	echo "Katten sover i köket. Vi köpte en ny bil i går." | $(BIN)/cmtb parse $(DEMO)
-	$(BIN)/cmtb parse $(DEMO) fixtures/sample/sv/dev.conllu --output $(DEMO)/dev.conllu
-	$(BIN)/cmtb score fixtures/sample/sv/dev.conllu $(DEMO)/dev.conllu
+		--include-package cmtb_plugin >> $(DEMO).log $(LOGGED)
+	@echo; echo "The trees of two Swedish sentences:"; echo
+	@echo "Katten sover i köket. Vi köpte en ny bil i går." | $(BIN)/cmtb parse $(DEMO) $(LOGGED)
+	@echo "The scores on $(DEV):"; echo
+	@$(BIN)/cmtb parse $(DEMO) $(DEV) --output $(DEMO)/dev.conllu $(LOGGED)
+	@$(BIN)/cmtb score $(DEV) $(DEMO)/dev.conllu $(LOGGED)
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 # These need CMTB_DATA. docs/benchmarks.md describes them.
