@@ -1,25 +1,50 @@
+import copy
 import os
-import subprocess
 import sys
 from typing import NamedTuple
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from cmtb_plugin.cli.main import main
 from cmtb_plugin.corpus.conll import read_trees
-from tests.support import ROOT, SMALL_NETWORK, TREEBANK, WINDOW
+from tests.support import ROOT, SMALL_NETWORK, TREEBANK, WINDOW, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """The same folder in all the worker processes of a run."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def once(shared_folder, isolated):
+    """`once(name, build)` is a folder that the first worker to ask fills by `build(folder)`."""
+
+    def once(name, build):
+        folder, done = shared_folder / name, shared_folder / f"{name}.done"
+        with FileLock(shared_folder / f"{name}.lock"):
+            if not done.exists():
+                folder.mkdir(exist_ok=True)
+                build(folder)
+                done.touch()
+        return folder
+
+    return once
+
+
 @pytest.fixture(scope="session", autouse=True)
-def isolated(tmp_path_factory):
+def isolated(shared_folder):
     """One cache for the whole run, no data of the user's, and no download."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CMTB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("CMTB_CACHE", str(shared_folder / "cache"))
         patch.setenv("CMTB_DATA", str((ROOT / "fixtures" / "sample").resolve()))
+        patch.delenv("CMTB_TREEBANKS", raising=False)
         patch.setenv("HF_HUB_OFFLINE", "1")
         patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
         yield
@@ -59,16 +84,18 @@ def cmtb(capsys):
 
 
 @pytest.fixture(scope="session")
-def trained(isolated, tmp_path_factory):
+def trained(once):
     """The folder of a run of the README's command on the sample, with a smaller network."""
-    run = tmp_path_factory.mktemp("trained") / "run"
-    command = ["allennlp", "train", "experiments/mix_sv.jsonnet", "-s", run]
-    command += ["--include-package", "cmtb_plugin", "--overrides", SMALL_NETWORK]
-    environment = {key: value for key, value in os.environ.items() if key != "CMTB_DATA"}
-    finished = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
-    assert finished.returncode == 0, finished.stderr[-3000:]
-    (run.parent / "output").write_text(finished.stdout + finished.stderr)
-    return run
+
+    def train(folder):
+        command = ["allennlp", "train", "experiments/mix_sv.jsonnet", "-s", folder / "run", "-f"]
+        command += ["--include-package", "cmtb_plugin", "--overrides", SMALL_NETWORK]
+        environment = {key: value for key, value in os.environ.items() if key != "CMTB_DATA"}
+        finished = run(*command, cwd=ROOT, env=environment)
+        assert finished.returncode == 0, finished.stderr[-3000:]
+        (folder / "output").write_text(finished.stdout + finished.stderr)
+
+    return once("trained", train) / "run"
 
 
 @pytest.fixture(scope="session")
@@ -76,6 +103,16 @@ def parser(trained):
     from cmtb_plugin import load_parser
 
     return load_parser(trained)
+
+
+@pytest.fixture
+def exact_model(parser):
+    """A copy of the trained model that computes in 32 bits, and may be changed."""
+    from cmtb_plugin.network.precision import Precision
+
+    model = copy.deepcopy(parser.model)
+    model._precision = Precision("float32")
+    return model
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,12 @@
 """Builders and strategies that tests share."""
 
+import functools
 import json
 import os
 import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +99,36 @@ def run(*command, **options):
 def validate(path, language):
     finished = run("udvalidate", "--lang", language, "--level", 2, path)
     assert finished.returncode == 0, finished.stdout + finished.stderr
+
+
+_watches = []
+
+
+@functools.cache
+def _start_auditing():
+    """An audit hook can never be removed, so all tests share one."""
+
+    def note(event, arguments):
+        if _watches and event == "open" and isinstance(arguments[0], str | bytes | os.PathLike):
+            os.write(_watches[-1], os.fsencode(os.path.abspath(arguments[0])) + b"\n")
+
+    sys.addaudithook(note)
+
+
+@contextmanager
+def opened_files(folder):
+    """A set that ends up with the files of `folder` that this process or its forks have opened."""
+    _start_auditing()
+    opened = set()
+    with tempfile.TemporaryFile("a+b", buffering=0) as notes:
+        _watches.append(notes.fileno())
+        try:
+            yield opened
+        finally:
+            _watches.pop()
+        notes.seek(0)
+        paths = map(Path, map(os.fsdecode, notes.read().splitlines()))
+        opened.update(path for path in paths if path.is_relative_to(folder) and path.is_file())
 
 
 @st.composite

@@ -6,15 +6,7 @@ from allennlp.common.from_params import infer_method_params
 from cmtb_plugin.alignment.registry import ALIGNERS
 from cmtb_plugin.cli.main import build_parser
 from cmtb_plugin.lexicon.build import LexiconSettings
-from cmtb_plugin.parser import (
-    embedder,
-    encoder,
-    mixing_readers,
-    model,
-    multilingual,
-    readers,
-    tagger,
-)
+from cmtb_plugin.parser import mixing_readers, model, modules, readers
 from cmtb_plugin.settings import settings_of
 from cmtb_plugin.translation.registry import TRANSLATORS
 from tests.support import ROOT, run
@@ -50,9 +42,9 @@ def test_every_flag_is_documented():
 def test_every_key_is_documented():
     classes = [
         mixing_readers.CodeMixedReader, mixing_readers.PartlyProjectedReader, readers.InputReader,
-        readers.TreebankReader, embedder.CrossLingualEmbedder, encoder.FusedBiLstm, tagger.Tagger,
-        model.CrossLingualParser, mixing_readers.TaughtReader, mixing_readers.JoinedReader,
-        multilingual.MultilingualEmbedder, mixing_readers.ReorderedReader,
+        readers.TreebankReader, modules.CrossLingualEmbedder, modules.FusedBiLstm, modules.Tagger,
+        model.CrossLingualParser, mixing_readers.TaughtReader, readers.JoinedReader,
+        modules.MultilingualEmbedder, mixing_readers.ReorderedReader,
     ]  # fmt: skip
     keys = {key for kind in classes for key in infer_method_params(kind, kind.__init__)}
     for kind in (*ALIGNERS.values(), *TRANSLATORS.values(), LexiconSettings):

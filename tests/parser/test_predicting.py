@@ -1,5 +1,6 @@
 import json
 import sys
+from dataclasses import replace
 
 import pytest
 from allennlp.commands import main
@@ -9,7 +10,8 @@ from allennlp.data import DatasetReader
 from cmtb_plugin import read_trees, score_trees
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.predictor import JsonPredictor
-from tests.support import CLEAN, DEV, ROOT, run
+from cmtb_plugin.segmentation.segmenter import Segmenter
+from tests.support import CLEAN, DEV
 
 
 @pytest.fixture
@@ -80,8 +82,12 @@ def test_evaluate_agrees_with_score(allennlp, parser, write):
         allennlp("evaluate", write("bad.conllu", CLEAN.replace("2\tdet", "_\t_")))
 
 
-def test_a_damaged_archive_gets_one_message(trained, write):
-    cut = write("cut.tar.gz", (trained / "model.tar.gz").read_bytes()[:100_000])
-    finished = run("allennlp", "predict", cut, "-", cwd=ROOT, input="")
-    assert finished.returncode == 1 and "Traceback" not in finished.stderr
-    assert f"error: {cut} is damaged" in finished.stderr
+def test_raw_text_is_split_by_the_model_s_segmenter(exact_model, write):
+    segmenter = Segmenter("sv", exceptions={"jättehus": ["jätte", "hus"]})
+    exact_model.card = replace(exact_model.card, segmenter=segmenter.to_json())
+    for keys in ({}, {"language": "sv"}):
+        reader = DatasetReader.from_params(Params({"type": "conllu_or_text", **keys}))
+        predictor = JsonPredictor(exact_model, reader)
+        (instance,) = reader.read(write("in.txt", "Ett jättehus"))
+        assert predictor.predict_instance(instance)["words"] == ["Ett", "jätte", "hus"]
+        assert predictor.predict_json({"sentence": "jättehus"})["words"] == ["jätte", "hus"]

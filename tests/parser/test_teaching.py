@@ -1,73 +1,26 @@
-import json
 import os
+import re
 import shutil
 import signal
-import subprocess
-import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 from allennlp.common import Params
 from allennlp.data import DatasetReader
-from transformers import BertConfig, BertModel, BertTokenizerFast
 
 from cmtb_plugin import load_parser, read_trees, score_trees
-from cmtb_plugin.corpus.folder import LIBRARY
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.mixing.projection import density
 from cmtb_plugin.parser import stage
-from cmtb_plugin.parser.fields import Batch, sentence_in
-from cmtb_plugin.parser.multilingual import MultilingualEmbedder
+from cmtb_plugin.parser.fields import sentence_in
 from cmtb_plugin.parser.teacher import Teacher
-from tests.support import SAMPLE, TREEBANK, run
+from cmtb_plugin.segmentation.segmenter import Segmenter
+from tests.parser.command import allennlp, config_of, forked_module, started
+from tests.support import FORMATS, SAMPLE, TREEBANK
 
-WINDOW = 20
-
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    """Tiny and random. It knows English words whole, and spells others."""
-    folder = tmp_path_factory.mktemp("encoder")
-    letters = "abcdefghijklmnopqrstuvwxyz"
-    words = {word.lower() for tree in read_trees(TREEBANK) for word in tree.words} | set(letters)
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *sorted(words), *(f"##{x}" for x in letters)]
-    (folder / "vocab.txt").write_text("\n".join(pieces))
-    BertTokenizerFast(str(folder / "vocab.txt")).save_pretrained(folder)
-    torch.manual_seed(0)
-    config = BertConfig(len(pieces), 32, 3, 2, 32, max_position_embeddings=WINDOW + 4)
-    BertModel(config).save_pretrained(folder)
-    return folder
-
-
-def embedded(embedder, *sentences):
-    batch = Batch([Sentence.from_words(s.split(" ")) for s in sentences], "en", torch.device("cpu"))
-    with torch.no_grad():
-        return embedder.eval()(batch)
-
-
-def test_a_word_is_the_mean_of_its_pieces_whatever_shares_its_batch(encoder):
-    embedder = MultilingualEmbedder(str(encoder))
-    inputs = BertTokenizerFast.from_pretrained(encoder)("the katt sleeps", return_tensors="pt")
-    with torch.no_grad():
-        states = BertModel.from_pretrained(encoder, num_hidden_layers=2)(**inputs)[0][0]
-        owners = inputs.word_ids()
-        means = [states[[owner == word for owner in owners]].mean(dim=0) for word in range(3)]
-        expected = embedder.projection(torch.stack(means))
-    found = embedded(
-        embedder, "a", "the katt sleeps", "a zyxw " * 20 + "\u200b", "the kattx sleeps"
-    )
-    torch.testing.assert_close(found[1, :3], expected, atol=5e-3, rtol=0)
-
-
-@pytest.mark.parametrize("length", [WINDOW, WINDOW + 1, 2 * WINDOW, 2 * WINDOW + 1, 97])
-def test_every_word_of_a_long_sentence_is_read(encoder, length):
-    embedder, words = MultilingualEmbedder(str(encoder)), ["a"] * length
-    plain = embedded(embedder, " ".join(words))[0]
-    others = [" ".join([*words[:at], "b", *words[at + 1 :]]) for at in range(length)]
-    changes = (embedded(embedder, *others) - plain).abs().sum(dim=2)
-    assert changes.argmax(dim=1).tolist() == list(range(length))
+MODEL = FORMATS / "model-1.tar.gz"
 
 
 def read(**keys):
@@ -94,6 +47,20 @@ def test_taught_trees_are_the_teacher_s_own(trained, parser):
     ]
 
 
+def test_a_student_gets_all_text_as_the_teacher_splits_it(exact_model, monkeypatch, write, cache):
+    segmenter = Segmenter("sv", exceptions={"jättehus": ["jätte", "hus"]})
+    exact_model.card = replace(exact_model.card, segmenter=segmenter.to_json())
+    monkeypatch.setattr(Teacher, "model", exact_model)
+    data = write("data/sv/text.txt", "Vi ser ett jättehus. Det är rött.\n").parent.parent
+    keys = {"type": "taught", "language": "sv", "teacher": str(MODEL), "all_text": True}
+    fields = [x["sentences"] for x in DatasetReader.from_params(Params(keys)).read(data)]
+    assert {field.sentence.words for field in fields} == {
+        ("Vi", "ser", "ett", "jätte", "hus", "."),
+        ("Det", "är", "rött", "."),
+    }
+    assert fields[0].extras.card["segmenter"] == segmenter.to_json() and fields[0].extras.lexicon
+
+
 def test_reordered_trees_follow_the_translations(tmp_path):
     english = read_trees(TREEBANK)
     backwards = "".join(" ".join(reversed(tree.words)) + "\n" for tree in english)
@@ -112,12 +79,6 @@ def test_reordered_trees_follow_the_translations(tmp_path):
         if label == "det"
     ]
     assert np.mean(before) < 0.1
-
-
-def config_of(call, folder):
-    path = folder / "config.jsonnet"
-    path.write_text(f"local cmtb = import {json.dumps(str(LIBRARY))};\n{call}\n")
-    return path
 
 
 @pytest.mark.parametrize(
@@ -149,11 +110,6 @@ def test_one_model_reads_several_targets_and_sources(tmp_path):
     assert languages == ["sv"] * count + ["da"] * count + ["nl"] * count
 
 
-def test_a_stage_depends_on_its_own_languages_only(tmp_path):
-    config = Params.from_file(config_of("cmtb.config('en', 'src')", tmp_path)).as_dict(quiet=True)
-    assert stage._inputs(config) == [SAMPLE.resolve() / "en"]
-
-
 def test_a_missing_teacher_is_named(tmp_path):
     with pytest.raises(CmtbError, match="absent is missing"):
         Teacher(str(tmp_path / "absent")).parse([("a",)], "en")
@@ -162,17 +118,19 @@ def test_a_missing_teacher_is_named(tmp_path):
 def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, tmp_path):
     copy = shutil.copytree(encoder, tmp_path / "encoder")
     best = f"cmtb.best('sv', steps=5, source_steps=60, sentences=40, encoder={str(copy)!r})"
-    train = ["allennlp", "train", "--include-package", "cmtb_plugin", "--force", "-s"]
+    train = ["train", "--force", "-s"]
     command = [*train, tmp_path / "best", config_of(best, tmp_path)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as first:
-        while first.poll() is None and not list(cache.glob("models/*/run/best.th")):
-            time.sleep(0.02)
-        os.killpg(first.pid, signal.SIGKILL)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stage, "run_module", forked_module)
+        with started(*command) as first:
+            first.wait_for(lambda: any(cache.glob("models/*/run/best.th")))
+            os.killpg(first.pid, signal.SIGKILL)
     assert not list(cache.glob("models/*.tar.gz"))
 
-    finished = run(*command)
+    finished = allennlp(*command)
     assert finished.returncode == 0, finished.stderr[-3000:]
-    assert "Recovering from prior training" in finished.stdout + finished.stderr
+    assert "Resuming an earlier stage" in finished.stderr
+    assert int(re.search(r"(\d+)/60 \[", finished.stderr)[1]) > 0
     (teacher,) = cache.glob("models/*.tar.gz")
 
     shutil.rmtree(copy)
@@ -185,6 +143,6 @@ def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, t
     assert after > before - 5 > 60
 
     student = f"cmtb.student('sv', {str(tmp_path / 'best')!r}, steps=5, sentences=40)"
-    finished = run(*train, tmp_path / "student", config_of(student, tmp_path))
+    finished = allennlp(*train, tmp_path / "student", config_of(student, tmp_path))
     assert finished.returncode == 0, finished.stderr[-3000:]
     assert load_parser(tmp_path / "student").parse("Katten sover.")[0].heads.count(0) == 1

@@ -13,8 +13,11 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
 from cmtb_plugin.parser.fields import sentence_in
 from cmtb_plugin.parser.messages import config_error
+from cmtb_plugin.parser.teacher import Teacher
 from cmtb_plugin.parser.training import train
-from tests.support import CLEAN, DEV, ROOT, SAMPLE, SMALL_NETWORK, TRANSLATIONS, TREEBANK, run
+from cmtb_plugin.pretrained.devices import asked_device
+from tests.parser.command import allennlp
+from tests.support import CLEAN, DEV, ROOT, SAMPLE, SMALL_NETWORK, TRANSLATIONS, TREEBANK
 
 CONFIG = ROOT / "experiments" / "mix_sv.jsonnet"
 BRIEFLY = json.loads(SMALL_NETWORK) | {"data_loader.batches_per_epoch": 3, "trainer.num_epochs": 2}
@@ -48,6 +51,45 @@ def test_the_reader_s_systems():
     assert any(None in sentence.heads for sentence in read(SAMPLE, type="partly_projected"))
 
 
+def test_the_paper_s_ranking_translates_fewer_words():
+    def translated(**keys):
+        return sum(sentence.misc.count("Lang=sv") for sentence in read(SAMPLE, **keys))
+
+    assert 0 < translated(rank_all_words=True) < translated()
+
+
+@pytest.mark.parametrize("kind", ["code_mixed", "partly_projected", "reordered", "taught"])
+def test_the_reader_s_device_holds_for_what_it_runs(kind, monkeypatch):
+    class Asked(Exception):
+        pass
+
+    def ask(*arguments):
+        raise Asked(asked_device())
+
+    monkeypatch.setattr(Teacher, "parse", ask)
+    with pytest.raises(Asked, match="cpu"):
+        read(SAMPLE, type=kind, teacher="model", device="cpu", aligner="hmm")
+    # A model that was trained on a GPU has this key, and loads anywhere.
+    keys = {"type": kind, "language": "sv", "teacher": "model", "device": "cuda:99"}
+    reader = DatasetReader.from_params(Params(keys))
+    with pytest.raises(CmtbError, match="cuda:99 was asked for"):
+        next(reader.read(SAMPLE))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_every_sentence_of_joined_readers_has_their_one_lexicon(order):
+    def extras(lexicon):
+        mixed = {"type": "code_mixed", "language": "sv", "translations": str(TRANSLATIONS)}
+        readers = [mixed | {"ratio": 0}, {"type": "treebank", "language": "en", "lexicon": lexicon}]
+        reader = DatasetReader.from_params(Params({"type": "joined", "readers": readers[::order]}))
+        return {instance["sentences"].extras for instance in reader.read(TREEBANK)}
+
+    (shared,) = extras(None)
+    assert shared.lexicon is not None
+    with pytest.raises(CmtbError, match="two of the joined readers build a lexicon"):
+        extras({})
+
+
 def test_the_reader_takes_named_files_too():
     bitext = [[str(SAMPLE / "sv" / f"bitext.{side}") for side in ("en", "sv")]]
     assert read(TREEBANK, translations=str(TRANSLATIONS), bitext=bitext) == read(SAMPLE)
@@ -71,7 +113,7 @@ def test_a_mistake_in_the_reader_s_config_is_explained(keys, message):
 def test_allennlp_prints_one_message_and_no_traceback(write, tmp_path):
     bad = write("bad.conllu", CLEAN.replace("4\taux", "0\troot"))
     overrides = json.dumps({"train_data_path": str(bad)})
-    finished = run("allennlp", "train", CONFIG, "-s", tmp_path / "run", "-o", overrides, cwd=ROOT)
+    finished = allennlp("train", CONFIG, "-s", tmp_path / "run", "-o", overrides)
     assert finished.returncode == 1 and "Traceback" not in finished.stdout + finished.stderr
     assert f"error: {bad}, sentence 2 (line 7): 2 roots" in finished.stderr
 
@@ -154,7 +196,7 @@ def test_two_processes_share_the_data_align_once_and_score_rightly(tmp_path, cac
     (tmp_path / "config.json").write_text(json.dumps(config))
     folder = tmp_path / "run"
 
-    finished = run("allennlp", "train", tmp_path / "config.json", "-s", folder, cwd=ROOT)
+    finished = allennlp("train", tmp_path / "config.json", "-s", folder)
 
     assert finished.returncode == 0, finished.stderr[-3000:]
     adam = torch.load(folder / "training_state_e1_b0.th")["optimizer"]["state"]

@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
+from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.folder import DataFolder
 from cmtb_plugin.corpus.release import find_treebanks
 from cmtb_plugin.corpus.resources import find_resources
-from tests.support import CLEAN, CLEAN_SWEDISH, SAMPLE
+from tests.support import CLEAN, CLEAN_SWEDISH, SAMPLE, TREEBANK
 
 PLACES = {
     "--train": ("en/train.conllu", CLEAN),
@@ -101,6 +102,9 @@ def test_a_check_names_what_is_missing_or_inconsistent(cmtb, tmp_path):
     (data / "sv/dictionary.tsv").write_text("a\tb\tc\n")
     status, out, _ = cmtb("data", "check", data)
     assert status == 1 and "has 1 lines but" in out and "dictionary.tsv, line 1" in out
+    texts = (tree.text for tree in read_trees(TREEBANK))
+    (data / "sv/translations.txt").write_text("".join(f"{text}\tHej\n" for text in texts))
+    assert "the source sentences in a column" in cmtb("data", "check", data).out
     (data / "sv/bitext.en").unlink()
     assert "bitext.en is missing" in cmtb("data", "check", data).out
 

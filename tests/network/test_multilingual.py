@@ -1,0 +1,94 @@
+import shutil
+
+import pytest
+import torch
+from transformers import AutoConfig, AutoModel, BertModel, BertTokenizerFast
+
+from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.network import unpadded
+from cmtb_plugin.network.multilingual import MultilingualEmbedder
+from cmtb_plugin.runtime.batch import Batch
+from tests.support import WINDOW
+
+
+def embedded(embedder, *sentences):
+    batch = Batch([Sentence.from_words(s.split(" ")) for s in sentences], "en")
+    with torch.no_grad():
+        return embedder.eval()(batch)
+
+
+def test_a_word_is_the_mean_of_its_pieces_whatever_shares_its_batch(encoder):
+    embedder = MultilingualEmbedder(str(encoder))
+    inputs = BertTokenizerFast.from_pretrained(encoder)("the katt sleeps", return_tensors="pt")
+    with torch.no_grad():
+        states = BertModel.from_pretrained(encoder, num_hidden_layers=2)(**inputs)[0][0]
+        owners = inputs.word_ids()
+        means = [states[[owner == word for owner in owners]].mean(dim=0) for word in range(3)]
+        expected = embedder.projection(torch.stack(means))
+    found = embedded(
+        embedder, "a", "the katt sleeps", "a zyxw " * 20 + "\u200b", "the kattx sleeps"
+    )
+    torch.testing.assert_close(found[1, :3], expected, atol=5e-3, rtol=0)
+
+
+@pytest.mark.parametrize("length", [WINDOW, WINDOW + 1, 2 * WINDOW, 2 * WINDOW + 1, 97])
+def test_every_word_of_a_long_sentence_is_read(encoder, length):
+    embedder, words = MultilingualEmbedder(str(encoder)), ["a"] * length
+    plain = embedded(embedder, " ".join(words))[0]
+    others = [" ".join([*words[:at], "b", *words[at + 1 :]]) for at in range(length)]
+    changes = (embedded(embedder, *others) - plain).abs().sum(dim=2)
+    assert changes.argmax(dim=1).tolist() == list(range(length))
+
+
+def tiny(kind, pieces=50):
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(
+        kind, vocab_size=pieces, hidden_size=16, embedding_size=16, num_hidden_layers=3,
+        num_attention_heads=2, intermediate_size=16, hidden_dropout_prob=0.1,
+        attention_probs_dropout_prob=0.1,
+    )  # fmt: skip
+    return AutoModel.from_config(config)
+
+
+def saved(kind, encoder, tmp_path):
+    """The folder of another type of encoder, with the tokenizer of `encoder`."""
+    folder = shutil.copytree(encoder, tmp_path / kind)
+    tiny(kind, AutoConfig.from_pretrained(encoder).vocab_size).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "camembert"])
+def test_the_unpadded_layers_equal_those_of_transformers(kind):
+    network = tiny(kind).eval()
+    assert unpadded.runs_unpadded(network.config)
+    is_piece = torch.arange(7) < torch.tensor([3, 7, 1, 5])[:, None]
+    pieces = torch.randint(3, 50, is_piece.shape).masked_fill(
+        ~is_piece, network.config.pad_token_id
+    )
+    expected = network(pieces, attention_mask=is_piece)[0][is_piece]
+    states = unpadded.embedded(network, pieces, is_piece)
+    torch.testing.assert_close(unpadded.through(network.encoder.layer, states, is_piece), expected)
+
+
+@pytest.mark.parametrize("kind", ["albert", "bert", "deberta-v2"])
+def test_the_upper_layers_are_tuned_unless_all_are_frozen(kind, encoder, tmp_path):
+    def tuned(**keys):
+        embedder = MultilingualEmbedder(folder, **keys).train()
+        embedder(Batch([Sentence.from_words(["we", "sleep"])], "en")).square().sum().backward()
+        return [name for name, w in embedder.network.named_parameters() if w.grad is not None]
+
+    folder = saved(kind, encoder, tmp_path)
+    assert any("attention" in name for name in tuned())
+    assert not tuned(layers=2, frozen_layers=2)
+
+
+@pytest.mark.parametrize("kind", ["albert", "bert", "deberta-v2"])
+@pytest.mark.parametrize("dropout", [0, 0.3])
+def test_the_key_dropout_holds_for_the_whole_encoder(kind, dropout, encoder, tmp_path):
+    trained = MultilingualEmbedder(saved(kind, encoder, tmp_path), dropout=dropout)
+    loaded = MultilingualEmbedder(dropout=dropout)
+    loaded.load_state_dict(trained.state_dict())
+    batch = Batch([Sentence.from_words(["we", "sleep", "here"])], "en")
+    for embedder in (trained.train(), loaded.train()):
+        assert embedder(batch).equal(embedder(batch)) == (dropout == 0)
+        assert embedder.network.config.attention_probs_dropout_prob == dropout

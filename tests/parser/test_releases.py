@@ -1,0 +1,62 @@
+"""What users wrote and stored with earlier releases goes on working."""
+
+import json
+import shutil
+
+import pytest
+from allennlp.commands.train import train_model
+from allennlp.common import Params
+
+import cmtb_plugin
+from cmtb_plugin.alignment.registry import load_aligner
+from cmtb_plugin.evaluation.results import read_stored
+from cmtb_plugin.segmentation.segmenter import Segmenter
+from tests.support import FORMATS, ROOT
+
+RELEASES = ROOT / "fixtures" / "releases"
+
+
+def brief(value):
+    """A config whose every stage has few steps and sentences."""
+    if not isinstance(value, dict):
+        return value
+    fewer = {"batches_per_epoch": 2, "num_epochs": 1, "sentences": 40}
+    return {key: fewer.get(key) or brief(item) for key, item in value.items()}
+
+
+@pytest.mark.parametrize("name", ["0.1.0/mix_sv", "0.1.0/best_sv"])
+def test_a_copy_of_a_release_s_configs_trains(name, encoder, forked_stages, tmp_path, monkeypatch):
+    shutil.copytree(encoder, tmp_path / "FacebookAI" / "xlm-roberta-base")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("CMTB_DATA")
+    config = Params.from_file(RELEASES / f"{name}.jsonnet").as_dict(quiet=True)
+    # Only by CMTB_SAMPLE does the library know to take 250 steps.
+    assert config["data_loader"]["batches_per_epoch"] == 50
+    train_model(Params(json.loads(json.dumps(brief(config)))), "run")
+    assert cmtb_plugin.load_parser("run").parse("Katten sover.")[0].heads.count(0) == 1
+
+
+LOADERS = {
+    "aligner-*.npz": load_aligner,
+    "model-*.tar.gz": cmtb_plugin.load_parser,
+    "result-*.json": lambda path: read_stored(path.parent),
+    "segmenter-*.json": lambda path: Segmenter.from_json(json.loads(path.read_bytes())),
+}
+
+
+@pytest.mark.parametrize("pattern", LOADERS)
+def test_every_stored_example_loads(pattern, write):
+    paths = sorted(FORMATS.glob(pattern))
+    assert paths
+    for path in paths:
+        assert LOADERS[pattern](write(f"{path.stem}/{path.name}", path.read_bytes()))
+
+
+def test_the_first_model_format_still_loads():
+    tree = cmtb_plugin.load_parser(FORMATS / "model-1.tar.gz").parse("Vi läser en bok.")[0]
+    assert (tree.heads, tree.tags[:2]) == ((2, 0, 4, 2, 2), ("PRON", "VERB"))
+
+
+def test_the_first_format_of_a_model_with_an_encoder_still_loads():
+    parser = cmtb_plugin.load_parser(FORMATS / "model-1-encoder.tar.gz")
+    assert parser.parse("We are in the garden.")[0].heads == (2, 0, 5, 5, 2, 2)
