@@ -86,10 +86,11 @@ def release(checkout: Path | None) -> Callable[[str], Splitter | None]:
     return lambda language: lambda texts, split: ask(language, texts, split)
 
 
-def udpipe(trees: Path, settings: str = "") -> Splitter:
-    """UDPipe's tokenizer with its default settings, trained once and then kept in the cache."""
+def udpipe(trees: Path, epochs: int) -> Splitter:
+    """UDPipe's tokenizer, with its defaults but for the epochs. It is trained once and cached."""
     from ufal import udpipe
 
+    settings = f"epochs={epochs}"
     path = cache_folder() / "udpipe" / f"{file_fingerprint(trees)}{settings}.udpipe"
     if not path.exists():
         reader = udpipe.InputFormat.newConlluInputFormat()
@@ -173,12 +174,12 @@ def learned(options: argparse.Namespace) -> None:
         path = data_file(language, "few.conllu")
         few, gold = list(read_conllu(path)), list(read_conllu(data_file(language, "test.conllu")))
         splitters = [ours(make_segmenter(language, trees=t)) for t in ([], few[:20], few)]
-        peer = udpipe(path) if language in options.udpipe else None
+        peer = udpipe(path, options.udpipe_epochs) if language in options.udpipe else None
         for unit, rows in tables.items():
             rows.append([language, len(few), *(f1(gold, s, unit) for s in (*splitters, peer))])
     for unit, rows in tables.items():
-        header = [f"{unit[:-1]} F1, test", "Trees", "Default", "20 trees", "All trees", "UDPipe"]
-        print_table(header, rows, 2)
+        header = [f"{unit[:-1]} F1, test", "Trees", "Default", "20 trees", "All trees"]
+        print_table([*header, f"UDPipe, {options.udpipe_epochs} epochs"], rows, 2)
 
 
 def speed(_: argparse.Namespace) -> None:
@@ -230,7 +231,14 @@ def main() -> None:
         nargs="*",
         default=WITH_FEW,
         metavar="XX",
-        help="the languages to train UDPipe for, at ten minutes each; default: all eight",
+        help="the languages to train UDPipe for; default: all eight",
+    )
+    parser.add_argument(
+        "--udpipe-epochs",
+        type=int,
+        default=100,
+        metavar="N",
+        help="each takes about seven seconds; default: 100, as in UDPipe",
     )
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):

@@ -97,12 +97,15 @@ class Cutter:
         return tuple(parts)
 
     def _without_clitics(self, word: str) -> Words:
+        rules = self._conventions
+        if not (rules.prefixes or rules.suffixes):
+            return (word,)
         form = fold(word)
-        if form in self._conventions.whole or not len(form) == len(word) <= MAX_WORD_LENGTH:
+        if form in rules.whole or not len(form) == len(word) <= MAX_WORD_LENGTH:
             return (word,)
         if prefix := self._prefix.match(form):
             return (word[: prefix.end()], *self._without_clitics(word[prefix.end() :]))
-        if suffix := self._suffix.search(form):
+        if rules.suffixes and (suffix := self._suffix.search(form)):
             return (*self._without_clitics(word[: suffix.start()]), word[suffix.start() :])
         return (word,)
 

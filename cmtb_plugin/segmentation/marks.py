@@ -22,12 +22,14 @@ _ABBREVIATED = regex.compile(
 _ORDINAL = regex.compile(r"\d{1,4}|[IVX]{1,5}")
 
 
-def with_marks_joined(pieces: Pieces, rules: Conventions, capitals: bool) -> Pieces:
+def with_marks_joined(pieces: Pieces, rules: Conventions) -> Pieces:
     joins = list(_apostrophe_joins(pieces, rules))
-    if not rules.periods_apart:
+    inner = pieces.texts[:-1]
+    if not rules.periods_apart and "." in inner:
+        capitals = uses_capitals(pieces.texts)
         joins += [
             index - 1
-            for index in positions(pieces.texts, _PERIOD)
+            for index in positions(inner, _PERIOD)
             if abbreviates(pieces, index, rules, capitals)
         ]
     return pieces.joined(joins)

@@ -23,7 +23,7 @@ from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.cache import fingerprint
 
 FORMAT_VERSION = 1
-RULES_VERSION = 4
+RULES_VERSION = 5
 """Raise this whenever the same segmenter comes to split a text in another way."""
 
 # Corpora such as Europarl come with "l ' homme" for "l'homme".

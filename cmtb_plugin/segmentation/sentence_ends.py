@@ -7,7 +7,7 @@ import icu
 import regex
 
 from cmtb_plugin.segmentation.conventions import Conventions
-from cmtb_plugin.segmentation.marks import abbreviates
+from cmtb_plugin.segmentation.marks import abbreviates, uses_capitals
 from cmtb_plugin.segmentation.tokens import Pieces, is_space, positions, starts_small
 from cmtb_plugin.segmentation.unspaced import has_unspaced_script
 
@@ -26,16 +26,19 @@ _COMMAS = frozenset(",;:،、，")
 _JAPANESE_QUOTATIVES = frozenset(["と", "って", "という"])
 _QUOTES = frozenset("\"'“”‘’«»‹›")
 _MAX_OPENING_MARKS = 4
+_FIRST_CHARACTER = operator.itemgetter(0)
 
 
-def sentence_starts(pieces: Pieces, rules: Conventions, capitals: bool) -> list[int]:
+def sentence_starts(pieces: Pieces, rules: Conventions) -> list[int]:
     """A sentence ends at a stop, with the marks that cling to it.
 
-    In a text that uses `capitals`, a small letter after the stop mostly shows that it goes on.
+    In a text that uses capitals, a small letter after the stop mostly shows that it goes on.
     """
     texts = pieces.texts
+    stops = list(positions(map(_FIRST_CHARACTER, texts[:-1]), _MAY_OPEN_STOP))
+    capitals = bool(stops) and uses_capitals(texts)
     starts, end = [0], 0
-    for index in positions(map(operator.itemgetter(0), texts), _MAY_OPEN_STOP):
+    for index in stops:
         text = texts[index]
         if index < end or not _is_stop(texts, index):
             continue

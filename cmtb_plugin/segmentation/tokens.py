@@ -62,15 +62,19 @@ class Pieces(NamedTuple):
         open_ended = set(indices)
         if not open_ended:
             return self
-        texts, gaps, held = [], [], []
-        for index, (text, gap) in enumerate(zip(self.texts, self.gaps, strict=True)):
-            if index in open_ended:
-                held += [text, gap]
-            else:
-                texts.append("".join(held) + text if held else text)
-                gaps.append(gap)
-                held.clear()
-        return Pieces(self.before, texts, gaps)
+        texts: list[str] = []
+        gaps: list[str] = []
+        start, held = 0, []
+        for index in sorted(open_ended):
+            if not held:
+                texts += self.texts[start:index]
+                gaps += self.gaps[start:index]
+            held += [self.texts[index], self.gaps[index]]
+            if index + 1 not in open_ended:
+                texts.append("".join(held) + self.texts[index + 1])
+                gaps.append(self.gaps[index + 1])
+                start, held = index + 2, []
+        return Pieces(self.before, texts + self.texts[start:], gaps + self.gaps[start:])
 
 
 def positions(texts: Iterable[str], wanted: Container[str]) -> Iterator[int]:

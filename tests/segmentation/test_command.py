@@ -1,6 +1,10 @@
 import pytest
 
 from cmtb_plugin.corpus.conll import format_conllu
+from cmtb_plugin.runtime.card import Card
+from cmtb_plugin.runtime.parser import Parser
+from cmtb_plugin.segmentation.segmenter import make_segmenter
+from cmtb_plugin.workflows.loading import load_parser
 from tests.segmentation.support import TREES
 from tests.support import FORMATS
 
@@ -23,6 +27,13 @@ def test_a_model_gives_the_language(cmtb, write):
     text = write("in.txt", "Se fig. Tre.\n")
     by_model = cmtb("tokenize", text, "--model", FORMATS / "model-1.tar.gz")
     assert by_model == cmtb("tokenize", text, "--lang=sv") != cmtb("tokenize", text, "--lang=xx")
+
+
+def test_a_model_splits_its_own_language_by_the_segmenter_that_it_stores():
+    model = load_parser(FORMATS / "model-1-encoder.tar.gz").model
+    model.card = Card(segmenter=make_segmenter(model.language, trees=TREES).to_json())
+    assert Parser(model).parse("El-fanu zoy")[0].words == ("El-", "fanu", "zo", "di")
+    assert Parser(model, "qab").parse("El-fanu zoy")[0].words == ("El-fanu", "zoy")
 
 
 def test_decomposed_tokenised_text_gives_the_same_output(cmtb, write):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from cmtb_plugin.corpus.conll import format_conllu
 from cmtb_plugin.segmentation.raw_text import read_raw_text
 from cmtb_plugin.segmentation.segmenter import Segmenter, make_segmenter
+from cmtb_plugin.segmentation.tokens import Pieces
 from tests.segmentation.support import TEXTS, TREES
 
 SEGMENTERS = {
@@ -54,6 +55,14 @@ def test_conllu_spells_the_text(layout, text, name):
     lines = enumerate(f"{text}a".split("\n"), 1)
     conllu = "".join(map(format_conllu, read_raw_text(lines, "text", SEGMENTERS[name], layout)))
     assert text_in(conllu) == unicodedata.normalize("NFC", f"{text}a ")
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from(["", " "]), st.booleans())))
+def test_joining_pieces_equals_striking_out_the_bars_between_them(rows):
+    pieces = Pieces("", [text for text, _, _ in rows] + ["z"], [gap for _, gap, _ in rows] + [""])
+    joined = pieces.joined(index for index, (_, _, joins) in enumerate(rows) if joins)
+    barred = "".join(text + (gap if joins else f"|{gap}|") for text, gap, joins in rows) + "z|"
+    assert (joined.texts, joined.gaps) == (barred.split("|")[::2], barred.split("|")[1::2])
 
 
 def test_spacing_is_written_as_ud_has_it():

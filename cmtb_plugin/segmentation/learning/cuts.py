@@ -24,6 +24,7 @@ from cmtb_plugin.segmentation.unspaced import has_unspaced_script
 # Thai and Lao write some vowels before their consonant, and no word starts with the others.
 _LETTER = regex.compile(r"\p{Logical_Order_Exception}?\X[ะาๅະາ]?", regex.DOTALL)
 _LEAST_CUTS_WITHIN_WORDS = 5
+_SURE_CUT = yes_or_no(True, ())
 
 
 class LearnedCuts:
@@ -95,39 +96,51 @@ def _places(
     for index, piece in enumerate(chunk, 1):
         start, end = end, end + len(piece)
         last, form, next_one, further = forms[index - 1 : index + 3]
+        has_form = is_known(form)
         # A word list seldom joins letters wrongly in a word that the trees have too.
-        is_settled = by_word_list and is_known(form) and shape(piece).isalpha()
+        is_settled = by_word_list and has_form and shapes[start:end].isalpha()
         for offset in () if is_settled else _inner_offsets(piece, between_letters):
             at = start + offset
             left, right = letters[start:at], letters[at:end]
-            known = (
-                is_known(last + left) or is_known(left),
-                is_known(right + next_one) or is_known(right),
-            )
+            has_left, has_right = is_known(left), is_known(right)
+            known = has_left or is_known(last + left), has_right or is_known(right + next_one)
             if by_word_list and not any(known) and shapes[at - 1 : at + 1] == "xx":
                 continue
             features = [
-                f"-k {is_known(form)} {known} {min(len(left), 3)} {min(len(right), 3)}",
-                f"-j {is_known(form)} {is_known(left)} {is_known(right)} {known}",
+                _named("-k", has_form, known, min(len(left), 3), min(len(right), 3)),
+                _named("-j", has_form, has_left, has_right, known),
                 f"-l {left}",
                 f"-r {right}",
                 f"-w {left} {right}",
             ]
             yield at - 3, yes_or_no(False, features + _around(at, letters, shapes, "-"))
-        if next_one:
-            known = is_known(form + next_one), is_known(form), is_known(next_one)
-            features = [
-                f"+k {known}",
-                f"+n {min(len(form), 5)} {min(len(next_one), 5)} {shapes[end - 1 : end + 1]}",
-                f"+l {form} {shapes[end]}",
-                f"+r {next_one} {shapes[end - 1]}",
-                f"+w {form} {next_one}",
-                f"+K {known} {min(len(form), 4)} {min(len(next_one), 4)}",
-                f"+L {form} {known[2]}",
-                f"+R {next_one} {known[1]}",
-                f"+t {is_known(last + form + next_one) or is_known(form + next_one + further)}",
-            ]
-            yield end - 3, yes_or_no(True, features + _around(end, letters, shapes, "+"))
+        if not next_one:
+            return
+        has_both, has_next = is_known(form + next_one), is_known(next_one)
+        has_three = is_known(last + form + next_one) or is_known(form + next_one + further)
+        edge = shapes[end - 1 : end + 1]
+        # Nor does it part two such words wrongly, unless the trees show them joined.
+        if is_settled and has_next and edge == "xx" and not (has_both or has_three):
+            yield end - 3, _SURE_CUT
+            continue
+        features = [
+            _named("+k", (has_both, has_form, has_next)),
+            _named("+n", min(len(form), 5), min(len(next_one), 5), edge),
+            f"+l {form} {edge[1]}",
+            f"+r {next_one} {edge[0]}",
+            f"+w {form} {next_one}",
+            _named("+K", (has_both, has_form, has_next), min(len(form), 4), min(len(next_one), 4)),
+            f"+L {form} {has_next}",
+            f"+R {next_one} {has_form}",
+            _named("+t", has_three),
+        ]
+        yield end - 3, yes_or_no(True, features + _around(end, letters, shapes, "+"))
+
+
+@functools.lru_cache(REMEMBERED_CHUNKS)
+def _named(*values: object) -> str:
+    """The name of a feature that has few values, which is quicker looked up than written."""
+    return " ".join(map(str, values))
 
 
 def _around(at: int, letters: str, shapes: str, default: str) -> list[str]:

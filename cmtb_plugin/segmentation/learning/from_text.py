@@ -54,7 +54,7 @@ def learn_from_text(lines: Iterable[str], rules: Conventions) -> TextLessons:
     periods: dict[str, _Periods] = defaultdict(_Periods)
     for line in lines:
         pieces = cutter.cut(composed(line), by_word_list=False)
-        _, texts, gaps = with_marks_joined(pieces, replace(rules, periods_apart=True), True)
+        _, texts, gaps = with_marks_joined(pieces, replace(rules, periods_apart=True))
         counts.update(texts)
         for index, text in enumerate(texts):
             if text == "." and index and not gaps[index - 1]:
