@@ -15,6 +15,7 @@ from cmtb_plugin.network import unpadded
 from cmtb_plugin.network.frozen import FrozenLayers, typical_pieces
 from cmtb_plugin.network.tensors import Placed, as_json_tensor, bytes_of, on
 from cmtb_plugin.network.word_layers import Spelling, Standardized
+from cmtb_plugin.pretrained.devices import on_device
 from cmtb_plugin.pretrained.loading import load_pretrained, window_of
 from cmtb_plugin.pretrained.pieces import PADDING
 from cmtb_plugin.runtime.batch import Arrays, Batch
@@ -56,9 +57,10 @@ class MultilingualEmbedder(Placed):
             check_range("layers", layers, 1, depth)
             check_range("frozen_layers", frozen_layers or 0, 0, layers)
             changes = self._dropouts(config.to_dict())
-            network = load_pretrained(
-                "AutoModel", pretrained_file, num_hidden_layers=layers, **changes
-            )
+            with on_device("cpu"):  # Only the trainer takes a model to a GPU.
+                network = load_pretrained(
+                    "AutoModel", pretrained_file, num_hidden_layers=layers, **changes
+                )
             self._assemble(network, _describe(pretrained_file, network))
             if isinstance(self.projection, Standardized):
                 pieces = typical_pieces(network, self.reader)

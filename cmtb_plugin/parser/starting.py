@@ -28,7 +28,7 @@ class TeachersVocabulary(Vocabulary):
     def of_teacher(cls, teacher: Any, instances: Iterable[Instance] = ()) -> Vocabulary:
         """New tags, labels and features come after the teacher's, which keep their numbers."""
         with plain_errors():
-            vocabulary = copy.deepcopy(Teacher(teacher).model.vocab)
+            vocabulary = copy.deepcopy(Teacher(teacher).model_on("cpu").vocab)
         vocabulary.extend_from_instances(instances)
         return vocabulary
 
@@ -39,7 +39,8 @@ class FromTeacher(Initializer):
 
     def __init__(self, teacher: Any) -> None:
         with plain_errors():
-            self._teacher = Teacher(teacher).model
+            # A model is built on the CPU, and only the trainer takes it to a GPU.
+            self._teacher = Teacher(teacher).model_on("cpu")
         self._weights = dict(self._teacher.named_parameters())
         self._label_rows: list[int | None] = []
 

@@ -17,6 +17,7 @@ from cmtb_plugin.network.multilingual import MultilingualEmbedder
 from cmtb_plugin.parser.archive import DamagedArchive, archive_path, load_model
 from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.stage import trained_archive
+from cmtb_plugin.pretrained.devices import chosen_device, on_device
 from cmtb_plugin.progress import progress
 from cmtb_plugin.runtime.batching import parse_all
 from cmtb_plugin.runtime.doubt import ARC_PROBABILITY, stated_probabilities
@@ -42,15 +43,19 @@ class Teacher:
 
     @functools.cached_property
     def model(self) -> CrossLingualParser:
+        return self.model_on(chosen_device())
+
+    def model_on(self, device: str) -> CrossLingualParser:
+        """A teacher that has to be trained first is trained wherever its own config says."""
         try:
-            return _loaded(self._archive, self._fingerprint)
+            return _loaded(self._archive, self._fingerprint, device)
         except DamagedArchive:
             if isinstance(self._origin, str):
                 raise
         logger.warning("The cache entry %s is damaged and is built again.", self._archive)
         self._archive.unlink()
         del self._archive, self._fingerprint
-        return _loaded(self._archive, self._fingerprint)
+        return _loaded(self._archive, self._fingerprint, device)
 
     def parse(self, text: Sequence[Words], language: str) -> list[Tree]:
         """Trees with tags."""
@@ -112,8 +117,8 @@ def _restored(sentence: Sentence, confidence: list[float], *columns: list[Any]) 
 
 
 @functools.lru_cache(maxsize=1)
-def _loaded(archive: Path, content: str) -> CrossLingualParser:
+def _loaded(archive: Path, content: str, device: str) -> CrossLingualParser:
     """The readers of several languages share one copy."""
     # Building a model draws random numbers, and whether the cache is warm must change no result.
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), on_device(device):
         return load_model(archive).eval()
