@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
+from torch.nn.functional import pad
 
 from cmtb_plugin.network import unpadded
 
@@ -16,8 +17,6 @@ OPSET = 16
 
 _FUSED = ("BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization")
 _FUSED_DOMAIN = "com.microsoft"
-_LARGEST_WEIGHT = 64
-"""Without VNNI, a CPU adds two products in 16 bits, which 2 × 255 × 64 just fits."""
 _ZERO = np.uint8(128)
 
 
@@ -37,6 +36,17 @@ def int8_encoder(network: Any, sample: torch.Tensor) -> bytes:
         widened, bias = graph.products(states, layer.intermediate.dense)[0]
         states = graph.output(layer.output, graph.node("BiasGelu", widened, bias), states)
     return graph.finished(states, network.config.hidden_size)
+
+
+def rounded_weights(weights: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """(outputs, inputs) in 8 bits, and what 1 stands for in each row.
+
+    A CPU without VNNI adds two neighbouring products in 16 bits, and clips the sum. With inputs
+    of up to 255, two weights fit only if they add up to 128 at most.
+    """
+    pairs = pad(weights, (0, weights.shape[1] % 2)).view(len(weights), -1, 2).sum(dim=2)
+    steps = torch.cat([weights, pairs], dim=1).abs().amax(dim=1) / 127 + 1e-12
+    return (weights / steps[:, None]).round().to(torch.int8), steps
 
 
 class GraphBuilder:
@@ -113,7 +123,7 @@ class _EncoderGraph(GraphBuilder):
         """
         node, sample = self.node, self._samples[layers[0]]
         middle = sample.median(dim=0).values * centre
-        reach = (sample - middle).abs().amax(dim=0)
+        reach = (sample - middle).square().mean(dim=0).sqrt()
         strength = torch.cat([layer.weight for layer in layers]).square().mean(dim=0).sqrt()
         shrink = ((reach.clamp(min=reach.median()) + 1e-6) / (strength + 1e-6)).sqrt()
         inputs = node("Mul", node("Sub", inputs, middle) if centre else inputs, 1 / shrink)
@@ -124,12 +134,15 @@ class _EncoderGraph(GraphBuilder):
         zeros = node("Expand", _ZERO, node("Shape", listed))
         rounded = node("QuantizeLinear", inputs, listed, zeros, axis=1)
 
-        def product(weights: torch.Tensor) -> str:
-            weight_steps = weights.abs().amax(dim=1) / _LARGEST_WEIGHT + 1e-12
-            whole = (weights.T / weight_steps).round().to(torch.int8)
-            return node("MatMulIntegerToFloat", rounded, whole, steps, weight_steps, _ZERO)
+        def product(layer: torch.nn.Linear) -> tuple[str, torch.Tensor]:
+            whole, weight_steps = rounded_weights(layer.weight * shrink)
+            # The bias makes up for what rounding does to the mean input.
+            usual = sample.mean(dim=0)
+            bias = layer.weight @ usual - whole.float() @ ((usual - middle) / shrink) * weight_steps
+            result = node("MatMulIntegerToFloat", rounded, whole.T, steps, weight_steps, _ZERO)
+            return result, layer.bias + bias
 
-        return [(product(x.weight * shrink), x.bias + x.weight @ middle) for x in layers]
+        return list(map(product, layers))
 
     def finished(self, states: str, width: int) -> bytes:
         inputs = [
