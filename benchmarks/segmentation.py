@@ -26,6 +26,7 @@ from cmtb_plugin.corpus.conll import format_conllu, parse_conllu, read_conllu
 from cmtb_plugin.corpus.lines import lines_of, read_lines
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.segmentation.learning.gold import text_of, tokens_of
+from cmtb_plugin.segmentation.raw_text import sentence_of
 from cmtb_plugin.segmentation.segmenter import Segmenter, make_segmenter
 from cmtb_plugin.segmentation.tokens import Token
 from cmtb_plugin.segmentation.unspaced import listed_words
@@ -94,7 +95,9 @@ def udpipe(trees: Path, epochs: int) -> Splitter:
     path = cache_folder() / "udpipe" / f"{file_fingerprint(trees)}{settings}.udpipe"
     if not path.exists():
         reader = udpipe.InputFormat.newConlluInputFormat()
-        reader.setText("".join(map(format_conllu, read_conllu(trees))))
+        # It gets the spacing that ours gets: the Thai trees note no space after a sentence.
+        spaced = (sentence_of(tokens_of(tree)) for tree in read_conllu(trees))
+        reader.setText("".join(map(format_conllu, spaced)))
         sentences = udpipe.Sentences()
         while reader.nextSentence(sentence := udpipe.Sentence()):
             sentences.push_back(sentence)
@@ -224,7 +227,12 @@ def main() -> None:
     parts = {part.__name__: part for part in (words, sentences, learned, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: all")
-    parser.add_argument("--ud", type=Path, help=f"a UD release, for {', '.join(FROM_UD)}")
+    parser.add_argument(
+        "--ud",
+        type=Path,
+        default=os.environ.get("CMTB_TREEBANKS") or None,
+        help=f"a UD release, for {', '.join(FROM_UD)}; default: CMTB_TREEBANKS",
+    )
     parser.add_argument("--release", type=Path, help="a checkout of version 0.1.0")
     parser.add_argument(
         "--udpipe",
