@@ -37,6 +37,7 @@ FIFTEEN = "fo hsb bho mt wo sme myv yo bm br kk kmr tl am th".split()
 WITH_FEW = "mt wo th sme myv hsb kk kmr".split()
 FROM_UD = "zh ja he hy".split()
 DEV_SENTENCES = 250
+BOOK_LENGTH = 500_000
 
 Sentences = list[list[Token]]
 Splitter = Callable[[list[str], bool], Sentences]
@@ -211,16 +212,16 @@ def speed(_: argparse.Namespace) -> None:
         rows.append(row)
     print_table(["", "Default, words/s", "Learned, words/s", "Learning, s"], rows)
     books = {"sv": " ".join(lines("sv")), "th": " ".join(lines("th"))}
-    books |= {"=": "=" * 10**6, "emoji": "👍" * 10**6}
+    books |= {"=": "=" * BOOK_LENGTH, "emoji": "👍" * BOOK_LENGTH}
     rows = []
     for name, book in books.items():
         segmenter = Segmenter(name if name in ("sv", "th") else "xx")
-        tenth, whole = (
-            min(seconds(segmenter, [book[:length]])[1] for _ in range(2))
-            for length in (50_000, 500_000)
-        )
+        # A book is not alike throughout, so no one tenth can stand for the others.
+        starts = range(0, BOOK_LENGTH, BOOK_LENGTH // 10)
+        tenth = mean(seconds(segmenter, [book[at : at + starts.step]])[1] for at in starts)
+        _, whole = seconds(segmenter, [book[:BOOK_LENGTH]])
         rows.append([name, tenth, whole, whole / tenth])
-    print_table(["One line", "50,000 characters, s", "500,000, s", "Ratio"], rows, 3)
+    print_table(["One line", "A tenth, s", f"{BOOK_LENGTH:,} characters, s", "Ratio"], rows, 3)
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ import regex
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.segmentation.conventions import Conventions
 from cmtb_plugin.segmentation.tokens import APOSTROPHES, HYPHENS, Pieces, fold
-from cmtb_plugin.segmentation.unspaced import UNSPACED, UNSPACED_RUN, listed_words
+from cmtb_plugin.segmentation.unspaced import UNSPACED, UNSPACED_RUN, is_plain_run, listed_words
 
 REMEMBERED_CHUNKS = 100_000
 MAX_WORD_LENGTH = 100
@@ -69,36 +69,43 @@ class Cutter:
         return Pieces.of_chunks(parts[0], chunks, parts[2::2])
 
     def _pieces_of(self, by_word_list: bool, chunk: str) -> Words:
-        if not by_word_list:
-            if chunk.isalpha():
-                return self._without_clitics(chunk) if self._conventions.suffixes else (chunk,)
-            if chunk[-1] in ",." and chunk[:-1].isalpha():
-                return (*self._cut_chunk[False](chunk[:-1]), chunk[-1])
+        """Most chunks are one word or one run, and are spared the long pattern."""
+        if by_word_list:
+            return listed_words(chunk) if is_plain_run(chunk) else self._by_pattern(True, chunk)
+        if chunk.isalpha():
+            return self._without_clitics(chunk)
+        if _is_plain_word(chunk):
+            return self._words_in(chunk)
+        if chunk[-1] in ",." and _is_plain_word(chunk[:-1]):
+            return (*self._cut_chunk[False](chunk[:-1]), chunk[-1])
+        return self._by_pattern(False, chunk)
+
+    def _by_pattern(self, by_word_list: bool, chunk: str) -> Words:
         pieces: list[str] = []
         for match in _piece_pattern(by_word_list).finditer(chunk):
             if match.lastgroup == "run":
                 pieces += listed_words(match[0])
             elif match.lastgroup == "word":
-                for word in self._without_hyphens(match[0]):
-                    pieces += self._without_clitics(word)
+                pieces += self._words_in(match[0])
             elif self._conventions.repeats_apart and not match[0].strip("!?"):
                 pieces += match[0]
             else:
                 pieces.append(match[0])
         return tuple(pieces)
 
-    def _without_hyphens(self, word: str) -> Words:
+    def _words_in(self, word: str) -> Words:
         rules = self._conventions
         if not rules.hyphens_apart or fold(word) in rules.whole:
-            return (word,)
+            return self._without_clitics(word)
         parts = [part for part in _HYPHEN.split(word) if part]
         if len(parts) > 2 and fold(parts[0]) in rules.bound:
             parts[:3] = ["".join(parts[:3])]
-        return tuple(parts)
+        return tuple(piece for part in parts for piece in self._without_clitics(part))
 
     def _without_clitics(self, word: str) -> Words:
         rules = self._conventions
-        if not (rules.prefixes or rules.suffixes):
+        # Every prefix ends in a mark.
+        if not rules.suffixes and (not rules.prefixes or word.isalpha()):
             return (word,)
         form = fold(word)
         if form in rules.whole or not len(form) == len(word) <= MAX_WORD_LENGTH:
@@ -108,6 +115,11 @@ class Cutter:
         if rules.suffixes and (suffix := self._suffix.search(form)):
             return (*self._without_clitics(word[: suffix.start()]), word[suffix.start() :])
         return (word,)
+
+
+def _is_plain_word(text: str) -> bool:
+    """Whether it has only letters, and single hyphens or apostrophes between them."""
+    return all(map(str.isalpha, text.replace("'", "-").replace("’", "-").split("-")))
 
 
 @functools.cache

@@ -23,6 +23,10 @@ _SPACE_BETWEEN_RUNS = regex.compile(
 )
 # A quick first test, which rules out the alphabets of Europe and most punctuation.
 _FROM_THAI_ON = re.compile("[\u0e00-\u19ff\u2e80-\U0003ffff]")
+# The common letters of Thai, Khmer, Burmese, Japanese and Chinese, which `re` matches much faster.
+_PLAIN_RUN = re.compile(
+    "[\u0e01-\u0e3a\u0e40-\u0e4e\u1000-\u103f\u1780-\u17d3\u3041-\u3096\u30a1-\u30fa\u4e00-\u9fef]+"
+)
 _LEAST_SPACES = 2
 _SYLLABLE = regex.compile("[^་༌]+[་༌]*")
 # Thai and Lao write "say it twice" with a sign, which UD makes a word.
@@ -33,6 +37,11 @@ _lock = threading.Lock()
 
 def has_unspaced_script(text: str) -> bool:
     return bool(_FROM_THAI_ON.search(text) and _RUNS.search(text))
+
+
+def is_plain_run(text: str) -> bool:
+    """True only for one run of such letters, though not for every one."""
+    return _PLAIN_RUN.fullmatch(text) is not None
 
 
 def needs_word_list(text: str) -> bool:

@@ -4,8 +4,13 @@ import sys
 import unicodedata
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from cmtb_plugin.segmentation.conventions import CONVENTIONS
+from cmtb_plugin.segmentation.cutting import Cutter
 from cmtb_plugin.segmentation.tokenizer import tokenize_lines, tokenizer_for
+from cmtb_plugin.segmentation.unspaced import has_unspaced_script, is_plain_run
 
 
 def split(language, text):
@@ -81,6 +86,24 @@ def test_sentences_end_at_the_stops_of_every_script(language, text, expected):
 )  # fmt: skip
 def test_words(language, text, expected):
     assert split(language, text) == (expected or text)
+
+
+CUTTERS = [Cutter(CONVENTIONS[language]) for language in ("en", "fr", "mt", "he", "sv")]
+
+
+@given(
+    st.lists(st.sampled_from([*"il l n t É กิน 学 2".split(), *"--'’.,"]), min_size=1, max_size=6)
+)
+def test_the_shortcuts_cut_as_the_long_pattern_does(bits):
+    chunk = "".join(bits)
+    for cutter in CUTTERS:
+        for by_word_list in (False, True):
+            assert cutter._pieces_of(by_word_list, chunk) == cutter._by_pattern(by_word_list, chunk)
+
+
+def test_plain_runs_hold_only_letters_of_scripts_without_spaces():
+    letters = list(filter(is_plain_run, map(chr, range(0x10000))))
+    assert "ก" in letters and all(map(has_unspaced_script, letters))
 
 
 @pytest.mark.parametrize(("mark", "count"), [*zip("=!_*.", [1] * 5, strict=True), ("👍", 20_000)])
