@@ -20,6 +20,7 @@ from cmtb_plugin.cli import (
     showing,
     starting,
     tokenizing,
+    tuning,
 )
 from cmtb_plugin.cli.clashes import refuse_clashes
 from cmtb_plugin.errors import CmtbError, is_out_of_memory
@@ -42,6 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
         tokenizing,
         parsing,
         correcting,
+        tuning,
         scoring,
         showing,
         serving,

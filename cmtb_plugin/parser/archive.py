@@ -2,6 +2,7 @@
 
 import importlib
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from allennlp.models.archival import load_archive
 
@@ -13,18 +14,27 @@ from cmtb_plugin.pretrained.devices import chosen_device, gpu_number
 __all__ = ["DamagedArchive", "archive_path", "load_model", "write_archive"]
 
 
+class Loaded(NamedTuple):
+    model: CrossLingualParser
+    config: dict[str, Any]
+
+
 def load_model(archive: Path) -> CrossLingualParser:
     """Onto the `chosen_device`, ready to parse."""
+    return load_with_config(archive).model
+
+
+def load_with_config(archive: Path) -> Loaded:
     importlib.import_module("cmtb_plugin.parser.plugin")
     try:
-        model = load_archive(archive, cuda_device=gpu_number(chosen_device())).model
+        model, config, *_ = load_archive(archive, cuda_device=gpu_number(chosen_device()))
     except CmtbError:
         raise
     except Exception as error:  # AllenNLP and PyTorch raise nothing narrower.
         raise CmtbError(f"cannot load {archive}: {_cause(error)}") from error
     if not isinstance(model, CrossLingualParser):
         raise CmtbError(f"{archive} holds a {type(model).__name__}, not a cmtb parser.")
-    return model.eval()
+    return Loaded(model.eval(), config.as_dict(quiet=True))
 
 
 def _cause(error: Exception) -> str:

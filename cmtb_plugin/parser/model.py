@@ -37,6 +37,7 @@ from cmtb_plugin.runtime.batch import Batch
 from cmtb_plugin.runtime.card import Card
 from cmtb_plugin.runtime.decoding import decode
 from cmtb_plugin.runtime.engine import FIRST_TAG, NO_TAG, Inventory, Scores
+from cmtb_plugin.transfer.corrections import unused_subtypes
 from cmtb_plugin.transfer.training_set import Extras
 
 FORMAT_VERSION = 2
@@ -158,6 +159,9 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
             return
         self._adopted = extras
         self.card = replace(self.card, **extras.card)
+        if extras.labels is not None:
+            unused = unused_subtypes(self.inventory.labels, extras.labels)
+            self.card = replace(self.card, unused_labels=unused)
         if isinstance(self.text_field_embedder, LexicalEmbedder):
             self.text_field_embedder.adopt(extras.lexicon)
         elif extras.glossary is not None:

@@ -3,6 +3,7 @@
 from cmtb_plugin.parser import (  # noqa: F401
     checkpointer,
     console,
+    corrected_reader,
     mixing_readers,
     model,
     modules,

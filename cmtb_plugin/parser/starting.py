@@ -40,9 +40,16 @@ class FromTeacher(Initializer):
     def __init__(self, teacher: Any) -> None:
         with plain_errors():
             # A model is built on the CPU, and only the trainer takes it to a GPU.
-            self._teacher = Teacher(teacher).model_on("cpu")
+            is_loaded = isinstance(teacher, CrossLingualParser)
+            self._teacher = teacher if is_loaded else Teacher(teacher).model_on("cpu")
         self._weights = dict(self._teacher.named_parameters())
         self._label_rows: list[int | None] = []
+
+    def fill(self, model: CrossLingualParser) -> None:
+        """For a model that was built without an initializer."""
+        self.hand_over(model)
+        for name, weight in model.named_parameters():
+            self(weight, parameter_name=name)
 
     def hand_over(self, model: CrossLingualParser) -> None:
         """All that the teacher's weights were learned for. The model calls this first."""

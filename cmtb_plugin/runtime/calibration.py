@@ -16,32 +16,50 @@ _TEMPERATURES = sorted(2 ** (np.arange(-12, 49) / 12), key=lambda value: abs(np.
 _BINS = 10
 
 
+class Calibration:
+    """Gathers parses of sentences that their model was not trained on.
+
+    A model parses with its own tags, if it can tag. Heads and labels that are _ do not count.
+    """
+
+    def __init__(self) -> None:
+        self.arcs = 0
+        self._head_errors = np.zeros(len(_TEMPERATURES))
+        self._parsed: list[tuple[Arcs, np.ndarray]] = []
+
+    def add(self, engine: Engine, gold: Sequence[Sentence], language: str) -> None:
+        fitting = [sentence for sentence in gold if 0 < len(sentence) <= MAX_WORDS]
+        if engine.inventory.has_tagger:
+            fitting = [sentence.without_tags() for sentence in fitting]
+        for _, batch in batches(fitting, language):
+            arcs = best_arcs(engine, batch, engine.score(batch))
+            right = _rightness(arcs.heads.tolist(), list(batch.column("heads")))
+            self.arcs += int(np.isfinite(right).sum())
+            self._head_errors += [
+                np.nansum((arcs.head_probabilities(t) - right) ** 2) for t in _TEMPERATURES
+            ]
+            self._parsed.append((arcs, _rightness(arcs.labels, list(batch.column("labels")))))
+
+    def temperatures(self) -> tuple[float, float]:
+        """Those of arcs and of labels with the least squared error (Brier score), or else 1."""
+        arc_temperature = float(_TEMPERATURES[self._head_errors.argmin()])
+        label_errors = np.zeros(len(_TEMPERATURES))
+        for arcs, right in self._parsed:
+            of_heads = arcs.head_probabilities(arc_temperature)
+            label_errors += [
+                np.nansum((arcs.label_probabilities(t, of_heads) - right) ** 2)
+                for t in _TEMPERATURES
+            ]
+        return arc_temperature, float(_TEMPERATURES[label_errors.argmin()])
+
+
 def fit_temperatures(
     engine: Engine, gold: Sequence[Sentence], language: str
 ) -> tuple[float, float]:
-    """The temperatures of arcs and of labels with the least squared error (Brier score).
-
-    The model must not have been trained on `gold`. It parses with its own tags, if it can tag.
-    Heads and labels that are _ do not count, and with none at all a temperature is 1.
-    """
-    fitting = [sentence for sentence in gold if 0 < len(sentence) <= MAX_WORDS]
-    if engine.inventory.has_tagger:
-        fitting = [sentence.without_tags() for sentence in fitting]
-    head_errors = np.zeros(len(_TEMPERATURES))
-    parsed: list[tuple[Arcs, np.ndarray]] = []
-    for _, batch in batches(fitting, language):
-        arcs = best_arcs(engine, batch, engine.score(batch))
-        right = _rightness(arcs.heads.tolist(), list(batch.column("heads")))
-        head_errors += [np.nansum((arcs.head_probabilities(t) - right) ** 2) for t in _TEMPERATURES]
-        parsed.append((arcs, _rightness(arcs.labels, list(batch.column("labels")))))
-    arc_temperature = float(_TEMPERATURES[head_errors.argmin()])
-    label_errors = np.zeros(len(_TEMPERATURES))
-    for arcs, right in parsed:
-        of_heads = arcs.head_probabilities(arc_temperature)
-        label_errors += [
-            np.nansum((arcs.label_probabilities(t, of_heads) - right) ** 2) for t in _TEMPERATURES
-        ]
-    return arc_temperature, float(_TEMPERATURES[label_errors.argmin()])
+    """The model must not have been trained on `gold`."""
+    calibration = Calibration()
+    calibration.add(engine, gold, language)
+    return calibration.temperatures()
 
 
 def calibration_error(

@@ -14,6 +14,8 @@ class Card:
     """A lemmatizer, once a user's trees have taught one."""
     unused_labels: list[str] = field(default_factory=list)
     """Subtypes that the user's trees do not have. Their universal label is written instead."""
+    corrected: list[str] = field(default_factory=list)
+    """A hash of each of the user's sentences that it has learnt from. They cannot test it."""
     arc_temperature: float = 1.0
     label_temperature: float = 1.0
     """Scores are divided by these, so that probabilities say how often the model is right."""

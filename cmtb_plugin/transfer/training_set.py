@@ -26,6 +26,8 @@ class Extras:
     glossary: dict[str, str] | None = None
     card: dict[str, Any] = field(default_factory=dict)
     """Fields of the model's `Card`."""
+    labels: frozenset[str] | None = None
+    """Those of the user's own trees. The model then writes no other subtype."""
 
 
 @dataclass(frozen=True)
