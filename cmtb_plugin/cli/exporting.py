@@ -1,12 +1,10 @@
-"""`cmtb export`, and the command of a model's wheel."""
+"""`cmtb export`."""
 
 import os
 from pathlib import Path
 
 from cmtb_plugin.cli.options import Commands, Options, add_command, say
 from cmtb_plugin.errors import CmtbError
-
-_TAKING_A_MODEL = ("parse", "review", "serve", "suggest", "info")
 
 
 def add_commands(commands: Commands) -> None:
@@ -54,13 +52,6 @@ def export(options: Options) -> None:
     if options.wheel:
         wheel = export_wheel.write_wheel(file, options.wheel)
         say(f"Wrote {wheel} ({_megabytes(wheel)}). Once pip has installed it: {command} parse FILE")
-
-
-def with_model(arguments: list[str], model: Path) -> list[str]:
-    """The arguments of a wheel's command, as `cmtb` takes them."""
-    if arguments and arguments[0] in _TAKING_A_MODEL:
-        return [arguments[0], str(model), *arguments[1:]]
-    return arguments
 
 
 def _megabytes(path: str | Path) -> str:

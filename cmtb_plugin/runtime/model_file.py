@@ -33,6 +33,14 @@ class ModelFile:
     scripts: list[str] | None = None
     """Those that the table of pieces is cut to, if it is cut."""
 
+    def _check_whole(self) -> None:
+        is_large = self.reader is not None or self.pieces is not None
+        steps = {"embed", "read", "label", *["encode"] * is_large}
+        if missing := sorted(steps - self.graphs.keys()):
+            raise ValueError(f"it has no graph {missing[0]!r}")
+        if is_large and (self.reader is None or self.pieces is None):
+            raise ValueError("it has only one of a tokenizer and a table of pieces")
+
     def save(self, path: PathLike) -> None:
         bundle = {
             "language": self.language,
@@ -51,7 +59,7 @@ class ModelFile:
         bundle = load_bundle(path, KIND, FORMAT_VERSION)
         lexicon, pieces = unnest("lexicon", bundle), unnest("pieces", bundle)
         try:
-            return cls(
+            stored = cls(
                 language=bundle["language"],
                 inventory=Inventory(**bundle["inventory"]),
                 card=Card(**bundle["card"]),
@@ -61,8 +69,12 @@ class ModelFile:
                 pieces=PieceTable(**pieces) if pieces else None,
                 scripts=bundle["scripts"],
             )
-        except (KeyError, TypeError, ValueError, zstd.ZstdError) as error:
-            raise unusable(path, repr(error)) from error
+            stored._check_whole()
+        except KeyError as error:
+            raise unusable(path, f"it has no {error}") from error
+        except (TypeError, ValueError, zstd.ZstdError) as error:
+            raise unusable(path, error) from error
+        return stored
 
 
 def unusable(path: PathLike, cause: object) -> CmtbError:

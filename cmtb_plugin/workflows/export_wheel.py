@@ -33,7 +33,9 @@ from pathlib import Path
 
 MODEL = Path(__file__).with_name("model.cmtb")
 
-sys.path.insert(0, str(Path(__file__).with_name("code")))
+_CODE = str(Path(__file__).with_name("code"))
+# Last, so that a program which has the whole of cmtb goes on using that.
+sys.path.append(_CODE)
 
 
 def load(**options):
@@ -43,10 +45,10 @@ def load(**options):
 
 
 def main():
-    from cmtb_plugin.cli.exporting import with_model
-    from cmtb_plugin.cli.main import main
+    sys.path.insert(0, _CODE)
+    from cmtb_plugin.cli.packaged import main
 
-    return main(with_model(sys.argv[1:], MODEL))
+    return main(__name__.replace("_", "-"), MODEL, sys.argv[1:])
 '''
 
 

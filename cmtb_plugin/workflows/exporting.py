@@ -70,15 +70,15 @@ def _example(model: Any, language: str, lengths: tuple[int, ...]) -> Batch:
 
 
 def _encoder_graph(embedder: Any, batches: list[Batch]) -> bytes:
-
     from cmtb_plugin.network.frozen import typical_pieces
     from cmtb_plugin.network.int8_encoder import int8_encoder, runs_in_int8
     from cmtb_plugin.network.tracing import float_encoder
 
-    network, reader = embedder.network, embedder.reader
+    network = embedder.network
     if not runs_in_int8(network.config):
         return float_encoder(embedder, batches)
-    return int8_encoder(network, typical_pieces(network, reader))
+    # With the sample that training takes, frozen layers are rounded just as they were then.
+    return int8_encoder(network, typical_pieces(network, embedder.reader))
 
 
 def _with_pieces(stored: ModelFile, embedder: Any, scripts: Collection[str] | None) -> ModelFile:

@@ -1,0 +1,16 @@
+import pytest
+
+from cmtb_plugin.workflows.exporting import export
+from tests.export.models import encoder_model, write_run
+
+
+@pytest.fixture(scope="session")
+def large_archive(isolated, encoder, tmp_path_factory):
+    return write_run(*encoder_model(encoder), tmp_path_factory.mktemp("large"))
+
+
+@pytest.fixture(scope="session")
+def large_file(large_archive):
+    path = large_archive.with_name("large.cmtb")
+    export(large_archive).save(path)
+    return path

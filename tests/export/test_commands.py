@@ -1,0 +1,151 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from configparser import ConfigParser
+from contextlib import contextmanager
+
+import httpx
+import pytest
+from packaging.requirements import Requirement
+
+from cmtb_plugin import load_parser, read_trees
+from cmtb_plugin.workflows.export_wheel import LIGHT_REQUIREMENTS
+from tests.support import DEV, FORMATS, ROOT, TREEBANK, run, syntax, validate
+
+ARCHIVE, SMALL = FORMATS / "model-1.tar.gz", FORMATS / "parser-1.cmtb"
+HEAVY = "allennlp allennlp_models numba onnx scipy sklearn torch transformers"
+TEXT = "The old dog sleeps in the kitchen. We are in the garden.\n"
+
+
+def light_python(code, *arguments, absent=f"{HEAVY} spacy"):
+    """The command that runs `code` as if the heavy packages were not installed."""
+    start = f"import sys; sys.modules.update(dict.fromkeys({absent.split()}))"
+    return [sys.executable, "-c", f"{start}\n{code}", *map(str, arguments)]
+
+
+def succeed(command, **options):
+    finished = run(*command, **options)
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout
+
+
+@contextmanager
+def served(model):
+    code = "from cmtb_plugin.cli.main import main; main()"
+    command = light_python(code, "serve", model, "--port", 0)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=ROOT) as server:
+        try:
+            line = server.stderr.readline()
+            assert line.startswith("Serving"), line + server.stderr.read()
+            yield line.partition(" at ")[2].split()[0]
+        finally:
+            server.kill()
+
+
+def test_an_exported_file_gives_the_trees_of_its_archive(cmtb, tmp_path):
+    file = tmp_path / "sv.cmtb"
+    outcome = cmtb("export", ARCHIVE, "-o", file)
+    assert outcome.status == 0 and outcome.err.startswith(f"Wrote {file} (1.2 MB)")
+    for name, model in (("before", ARCHIVE), ("after", file)):
+        assert cmtb("parse", model, DEV, "-o", tmp_path / name).status == 0
+    pairs = zip(syntax(tmp_path / "before"), syntax(tmp_path / "after"), strict=True)
+    # A CPU with bfloat16 rounds the archive's scores, and may break a tie the other way.
+    assert sum(before != after for before, after in pairs) <= 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([ARCHIVE], "needs a file"),
+        ([ARCHIVE, "-o", "-"], "needs a file"),
+        ([SMALL, "-o", "a.cmtb"], "is exported already"),
+        ([ARCHIVE, "-o", "a.cmtb", "--script", "Elvish"], "unknown script 'Elvish'"),
+        ([ARCHIVE, "-o", "a.cmtb", "--lang", "fr"], "unknown language for this model 'fr'"),
+        ([ARCHIVE, "-o", "a.cmtb", "--text", os.devnull], "has no letters"),
+        ([ARCHIVE, "-o", "қазақ.cmtb", "--wheel", "."], "a wheel cannot be named"),
+        (["nowhere", "-o", "a.cmtb"], "nowhere is missing"),
+    ],
+)
+def test_a_wrong_export_writes_nothing(arguments, message, cmtb, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = cmtb("export", *arguments)
+    assert outcome.status == 1 and message in outcome.err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("size", ["small", "large"])
+def test_every_command_takes_the_file_without_a_heavy_package(size, large_file, write, tmp_path):
+    model, text = SMALL if size == "small" else large_file, write("text.txt", TEXT)
+    flags = ["--lang", "en", "--device", "cpu", "--probabilities"]
+    commands = {
+        "raw": ["parse", model, text, "--layout", "wrapped", *flags],
+        "kept": ["parse", model, TREEBANK, "--keep", "--retag"],
+        "suggested": ["suggest", model, text, "-n", 1],
+        "reviewed": ["review", model, DEV, "--json"],
+        "split": ["tokenize", text, "--model", model],
+    }
+    listed = [list(map(str, [*c, "-o", tmp_path / name])) for name, c in commands.items()]
+    code = f"from cmtb_plugin.cli.main import main\nsys.exit(any(map(main, {listed})))"
+    succeed(light_python(code), cwd=ROOT)
+    raw = read_trees(tmp_path / "raw")
+    assert [len(tree) for tree in raw] == [8, 6] and "ArcProb=" in raw[0].misc[0]
+    validate(tmp_path / "raw", "en")
+    assert [x[2:] for x in syntax(tmp_path / "kept")] == [x[2:] for x in syntax(TREEBANK)]
+    assert len(read_trees(tmp_path / "suggested")) == 1
+    assert json.loads((tmp_path / "reviewed").read_text("utf-8"))[0]["file"] == str(DEV)
+    assert (tmp_path / "split").read_text().count("# text") == 2
+
+
+def test_the_server_takes_the_file_without_a_heavy_package(large_file):
+    steps = {"tokenizer": "", "tagger": "", "parser": ""}
+    with served(large_file) as address, httpx.Client(base_url=address, trust_env=False) as client:
+        answer = client.post("/process", data={"data": TEXT, **steps}, timeout=60).json()
+    assert answer["model"] == "en-large" and answer["result"].count("\troot\t") == 2
+
+
+def test_spacy_takes_the_file_without_pytorch(large_file):
+    code = f"""
+import spacy
+import cmtb_plugin.workflows.spacy_component
+nlp = spacy.blank("en")
+nlp.add_pipe("cmtb_parser", config={{"model": sys.argv[1]}})
+print([0 if token.head == token else token.head.i + 1 for token in nlp({TEXT[:34]!r})])"""
+    found = succeed(light_python(code, large_file, absent=HEAVY), cwd=ROOT)
+    assert json.loads(found) == list(load_parser(large_file).parse(TEXT)[0].heads)
+
+
+def test_loading_the_file_imports_nothing_heavy_that_is_installed(large_file):
+    code = "import sys, cmtb_plugin; cmtb_plugin.load_parser(sys.argv[1]).parse('Hi.')"
+    modules = succeed([sys.executable, "-c", f"{code}; print(*sys.modules)", large_file], cwd=ROOT)
+    assert not set(modules.split()) & set(HEAVY.split())
+
+
+def test_a_wheel_parses_with_its_own_code(cmtb, write, tmp_path):
+    model = shutil.copy(SMALL, tmp_path / "Sv 2.cmtb")
+    assert cmtb("export", model, "--wheel", tmp_path / "dist").status == 0
+    (wheel,) = (tmp_path / "dist").glob("cmtb_sv_2-*-py3-none-any.whl")
+    with zipfile.ZipFile(wheel) as files:
+        files.extractall(tmp_path / "site")
+        assert b"cmtb-sv-2 = cmtb_sv_2:main" in files.read(files.namelist()[-2])
+    code = """
+import cmtb_sv_2
+status = cmtb_sv_2.main()
+assert "cmtb_sv_2" in sys.modules["cmtb_plugin"].__file__
+assert cmtb_sv_2.load().language == "sv"
+sys.exit(status)"""
+    parsed = succeed(light_python(code, "parse", write("text", "Vi läser.")), cwd=tmp_path / "site")
+    assert "läser\t_\tVERB" in parsed
+    refused = run(*light_python(code, "align"), cwd=tmp_path / "site")
+    assert refused.returncode == 1 and "cmtb-sv-2 has no command 'align'" in refused.stderr
+
+
+def test_a_wheel_asks_for_the_versions_that_cmtb_does():
+    setup = ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    whole = set(map(Requirement, setup["options"]["install_requires"].strip().splitlines()))
+    others = {need.name for need in map(Requirement, LIGHT_REQUIREMENTS) if need not in whole}
+    # The whole install has these by way of AllenNLP.
+    assert others == {"numpy", "tokenizers"}

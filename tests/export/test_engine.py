@@ -1,0 +1,180 @@
+"""An exported model against the same model in PyTorch."""
+
+import logging
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from transformers import AutoConfig, AutoModel
+
+from cmtb_plugin import load_parser, read_trees
+from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.network import unpadded
+from cmtb_plugin.network.int8_encoder import int8_encoder, rounded_weights
+from cmtb_plugin.network.precision import Precision
+from cmtb_plugin.network.tracing import traced
+from cmtb_plugin.runtime.batch import Batch
+from cmtb_plugin.runtime.exported import word_means
+from cmtb_plugin.runtime.graph import Graph
+from cmtb_plugin.workflows import exporting
+from tests.export.models import encoder_model
+from tests.support import DEV, FORMATS, TREEBANK, WINDOW, generators
+
+
+def mixed_batch(language):
+    """With tags and without, of one word and of several windows, and in another script."""
+    trees = [*read_trees(TREEBANK)[:6], *read_trees(DEV)[:3]]
+    texts = ["Hunden sover", "a", "the old dog sleeps " * WINDOW, "Мысық ұйықтайды ."]
+    others = [Sentence.from_words(text.split()) for text in texts]
+    return Batch([*trees, *(tree.without_tags() for tree in trees), *others], language)
+
+
+def assert_same_scores(original, exported, batch, tolerance):
+    """`tolerance` is a share of the scores' own deviation."""
+    original._precision = Precision("float32")
+    expected, found = original.score(batch), exported.score(batch)
+    heads = expected.arcs[batch.is_word].argmax(axis=1)
+    possible = (expected.arcs > -1e3) & batch.is_word[:, :, None]
+    assert (found.arcs[batch.is_word] > -1e3).tolist() == possible[batch.is_word].tolist()
+    for own, true in (
+        (found.arcs[possible], expected.arcs[possible]),
+        (found.labels(heads), expected.labels(heads)),
+        (found.tags, expected.tags),
+        (found.features, expected.features),
+    ):
+        assert (own is None) == (true is None)
+        if true is not None:
+            assert own.shape == true.shape
+            assert np.abs(own - true).mean() < tolerance * true.std()
+
+
+def reloaded(stored, tmp_path):
+    stored.save(tmp_path / "model.cmtb")
+    return load_parser(tmp_path / "model.cmtb").model
+
+
+@pytest.mark.parametrize(
+    ("archive", "tolerance"),
+    [("model-1.tar.gz", 0.002), ("model-2.tar.gz", 0.002), ("model-1-encoder.tar.gz", 0.02)],
+)
+def test_stored_archives_score_the_same_once_exported(archive, tolerance, tmp_path):
+    original = load_parser(FORMATS / archive, device="cpu").model
+    exported = reloaded(exporting.export_model(original), tmp_path)
+    assert_same_scores(original, exported, mixed_batch(original.language), tolerance)
+    tagged = Batch(read_trees(TREEBANK)[:5], original.language)
+    np.testing.assert_allclose(
+        exported.score(tagged).arcs[tagged.is_word],
+        original.score(tagged).arcs[tagged.is_word],
+        atol=50 * tolerance,
+    )
+
+
+def test_every_part_of_a_model_with_an_encoder_is_exported(large_archive, large_file):
+    original, exported = load_parser(large_archive, device="cpu"), load_parser(large_file)
+    assert_same_scores(original.model, exported.model, mixed_batch("en"), 0.02)
+    assert exported.model.card == original.model.card
+    assert exported.model.inventory == original.model.inventory
+    (tree,) = exported.parse("The dog sleeps in C++.")
+    assert tree.words[-2] == "C++"
+    assert (tree.lemmas[2], tree.features[2]) == ("sleep", "VerbForm=Fin")
+
+
+@pytest.mark.parametrize("part", ["glossary", "spelling", "centre"])
+def test_the_comparison_notices_a_lost_part(part, large_archive, large_file):
+    changed = load_parser(large_archive, device="cpu").model
+    embedder = changed.text_field_embedder
+    if part == "glossary":
+        embedder.adopt({})
+    else:
+        weights = embedder.projection.centre if part == "centre" else embedder.spelling.table.weight
+        weights.data.zero_()
+    batch = Batch([Sentence.from_words(["The", "hunden", "sover", "."])], "en")
+    with pytest.raises(AssertionError):
+        assert_same_scores(changed, load_parser(large_file).model, batch, 0.02)
+
+
+def test_a_parse_does_not_depend_on_its_batch(large_file):
+    model, batch = load_parser(large_file).model, mixed_batch("en")
+    together = model.score(batch).arcs
+    for sentence, arcs in zip(batch.sentences, together, strict=True):
+        alone = model.score(Batch([sentence], "en")).arcs[0]
+        np.testing.assert_allclose(arcs[: len(alone), : len(alone) + 1], alone, atol=0.1)
+
+
+def test_an_encoder_of_another_layout_is_exported_in_floats(encoder, tmp_path):
+    folder = shutil.copytree(encoder, tmp_path / "distilbert")
+    config = AutoConfig.for_model(
+        "distilbert", vocab_size=AutoConfig.from_pretrained(encoder).vocab_size, dim=16,
+        n_layers=2, n_heads=2, hidden_dim=16,
+    )  # fmt: skip
+    AutoModel.from_config(config).save_pretrained(folder)
+    original, _ = encoder_model(folder, steps=2)
+    exported = reloaded(exporting.export_model(original), tmp_path)
+    assert_same_scores(original, exported, mixed_batch("en"), 0.02)
+
+
+def test_text_in_a_script_that_was_cut_is_spelled_and_named(monkeypatch, tmp_path, caplog):
+    monkeypatch.setattr(exporting, "COMMON_PIECES", 4)
+    stored = exporting.export(FORMATS / "model-1-encoder.tar.gz", scripts=["Cyrillic"])
+    assert stored.scripts == ["Cyrl"] and len(stored.pieces.steps) < 80
+    stored.save(tmp_path / "cut.cmtb")
+    parser = load_parser(tmp_path / "cut.cmtb")
+    with caplog.at_level(logging.WARNING):
+        parser.parse("Мысық ұйықтайды.")
+        assert not caplog.text
+        assert [len(parser.parse("We are in the garden.")[0]) for _ in range(2)] == [6, 6]
+    assert caplog.text.count("cut to text in Cyrl, and parses text in Latn less well") == 1
+
+
+def test_another_language_does_not_get_the_segmenter(large_archive):
+    stored = exporting.export(large_archive, "sv")
+    assert (stored.language, stored.card.segmenter) == ("sv", None)
+
+
+@pytest.mark.parametrize("kind", ["bert", "xlm-roberta"])
+@torch.no_grad()
+def test_int8_bears_dimensions_that_dwarf_the_rest(kind):
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(
+        kind, vocab_size=50, hidden_size=64, num_hidden_layers=2, num_attention_heads=4,
+        intermediate_size=64, initializer_range=0.1,
+    )  # fmt: skip
+    network = AutoModel.from_config(config).eval()
+    network.embeddings.LayerNorm.bias[3] = 30
+    pieces = torch.randint(4, 50, (5, 9))
+    is_piece = torch.arange(9) < torch.tensor([9, 1, 4, 9, 6])[:, None]
+    states = unpadded.embedded(network, pieces, is_piece)
+    expected = unpadded.through(network.encoder.layer, states, is_piece).numpy()
+    embedded = network.get_input_embeddings()(pieces[is_piece]).numpy()
+    graph = Graph(int8_encoder(network, torch.randint(4, 50, (16, 9))))
+    found = graph({"embedded": embedded, "is_piece": is_piece.numpy()})["encoded"]
+    assert np.abs(found - expected).mean() < 0.02 * expected.std(axis=0).mean()
+
+
+@given(generators, st.integers(1, 9))
+def test_two_neighbouring_products_fit_in_16_bits(generator, width):
+    weights = torch.from_numpy(generator.normal(size=(5, width))).float()
+    whole, steps = rounded_weights(weights)
+    assert ((whole * steps[:, None] - weights).abs() <= steps[:, None] * 0.501).all()
+    for start in range(0, width, 2):
+        assert (255 * whole[:, start : start + 2].sum(dim=1)).abs().max() < 2**15
+
+
+@given(generators)
+def test_word_means_are_the_means_of_each_place(generator):
+    places = np.append(generator.integers(0, 7, 12), 1)
+    states = generator.normal(size=(13, 4)).astype(np.float32)
+    expected = [states[places == p].mean(axis=0) if p in places else [0] * 4 for p in range(1, 7)]
+    np.testing.assert_allclose(
+        word_means(states, places, (2, 3)).reshape(6, 4), expected, atol=1e-6
+    )
+
+
+def test_a_size_that_tracing_fixes_is_refused():
+    examples = [{"words": torch.ones(2)}, {"words": torch.ones(5)}]
+    with pytest.raises(CmtbError, match="cannot be exported"):
+        traced(lambda words: {"mean": words / len(words.tolist())}, examples)
