@@ -4,6 +4,7 @@ import argparse
 import functools
 import os
 import resource
+import sys
 from collections.abc import Sequence
 from statistics import mean
 from typing import Any
@@ -75,8 +76,11 @@ def error_rate(
     gold = read_links(data_file(language, f"links-{split}.gold"), len(pairs))
     scope_path = folder(language).find(f"{language}/links-{split}.scope")
     scope = read_scope(scope_path, len(pairs)) if scope_path else None
+    start = cpu_seconds()
     ways = links_by(model, pairs, bitext, way)
-    return min(score_links(gold, links, scope).aer for links in ways.values())
+    rate = min(score_links(gold, links, scope).aer for links in ways.values())
+    print(f"{language}, {model}: {rate:.2f} in {cpu_seconds() - start:.0f} s", file=sys.stderr)
+    return rate
 
 
 def accuracy(split: str, english_model: str, names: Sequence[str]) -> None:
@@ -87,7 +91,7 @@ def accuracy(split: str, english_model: str, names: Sequence[str]) -> None:
     print_table(["AER", *SETS[split], "Mean of the first four"], rows)
 
 
-def talk() -> None:
+def gildea() -> None:
     """Plain models link in one direction, as Gildea's do, and train five iterations each."""
     korean = functools.partial(error_rate, language="ko", split="test", english_model="")
     rows = []
@@ -125,11 +129,11 @@ def speed() -> None:
 
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("table", choices=["dev", "test", "talk", "speed"])
+    arguments.add_argument("table", choices=["dev", "test", "gildea", "speed"])
     arguments.add_argument("english_model", nargs="?", default="runs/src_en")
     arguments.add_argument("--models", nargs="+", default=[*PEERS, *MODELS])
     options = arguments.parse_args()
     if options.table in SETS:
         accuracy(options.table, options.english_model, options.models)
     else:
-        {"talk": talk, "speed": speed}[options.table]()
+        {"gildea": gildea, "speed": speed}[options.table]()
