@@ -13,7 +13,8 @@ from cmtb_plugin.evaluation.results import read_stored
 from cmtb_plugin.segmentation.segmenter import Segmenter
 from tests.support import FORMATS, ROOT
 
-RELEASES = ROOT / "fixtures" / "releases"
+CONFIGS = sorted((ROOT / "fixtures" / "releases").glob("*/*.jsonnet"))
+"""Those of each release whose languages the sample has."""
 
 
 def brief(value):
@@ -24,12 +25,12 @@ def brief(value):
     return {key: fewer.get(key) or brief(item) for key, item in value.items()}
 
 
-@pytest.mark.parametrize("name", ["0.1.0/mix_sv", "0.1.0/best_sv"])
-def test_a_copy_of_a_release_s_configs_trains(name, encoder, forked_stages, tmp_path, monkeypatch):
+@pytest.mark.parametrize("path", CONFIGS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_copy_of_a_release_s_configs_trains(path, encoder, forked_stages, tmp_path, monkeypatch):
     shutil.copytree(encoder, tmp_path / "FacebookAI" / "xlm-roberta-base")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("CMTB_DATA")
-    config = Params.from_file(RELEASES / f"{name}.jsonnet").as_dict(quiet=True)
+    config = Params.from_file(path).as_dict(quiet=True)
     # Only by CMTB_SAMPLE does the library know to take 250 steps.
     assert config["data_loader"]["batches_per_epoch"] == 50
     train_model(Params(json.loads(json.dumps(brief(config)))), "run")
@@ -60,3 +61,10 @@ def test_the_first_model_format_still_loads():
 def test_the_first_format_of_a_model_with_an_encoder_still_loads():
     parser = cmtb_plugin.load_parser(FORMATS / "model-1-encoder.tar.gz")
     assert parser.parse("We are in the garden.")[0].heads == (2, 0, 5, 5, 2, 2)
+
+
+def test_the_second_model_format_still_loads_with_its_card():
+    parser = cmtb_plugin.load_parser(FORMATS / "model-2.tar.gz")
+    tree = parser.parse("Vi läser en bok.")[0]
+    assert (tree.heads, tree.tags[:2]) == ((2, 0, 4, 2, 2), ("PRON", "VERB"))
+    print(parser.model.card)

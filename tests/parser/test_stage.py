@@ -51,11 +51,29 @@ def change(path):
         file.write(b"\n")
 
 
+@pytest.fixture
+def held_out_files_of(data, config, forked_stages, tmp_path):
+    """The dev and test files that a recipe's training opens, in any of its stages."""
+
+    def held_out_files_of(recipe):
+        with opened_files(data) as opened:
+            train_model(Params(config(recipe)), tmp_path / "run")
+        assert opened
+        return [path for path in opened if "dev" in path.name or "test" in path.name]
+
+    return held_out_files_of
+
+
 @pytest.mark.parametrize("recipe", RECIPES)
-def test_no_recipe_opens_a_dev_or_test_file(recipe, data, config, forked_stages, tmp_path):
-    with opened_files(data) as opened:
-        train_model(Params(config(recipe)), tmp_path / "run")
-    assert opened and not [path for path in opened if "dev" in path.name or "test" in path.name]
+def test_no_recipe_opens_a_dev_or_test_file(recipe, held_out_files_of):
+    assert not held_out_files_of(recipe)
+
+
+def test_a_test_file_that_only_an_earlier_stage_opens_would_be_seen(held_out_files_of, data):
+    recipe = """local first = cmtb.config('sv', steps=1) + briefly
+            + {test_data_path: data + '/sv/test.conllu'};
+        cmtb.student('sv', first, steps=1, sentences=20) + briefly"""
+    assert held_out_files_of(recipe) == [data / "sv" / "test.conllu"]
 
 
 @pytest.mark.parametrize(

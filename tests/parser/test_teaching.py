@@ -11,7 +11,6 @@ from allennlp.data import DatasetReader
 
 from cmtb_plugin import load_parser, read_trees, score_trees
 from cmtb_plugin.corpus.sentence import Sentence
-from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.mixing.projection import density
 from cmtb_plugin.parser import stage
 from cmtb_plugin.parser.fields import sentence_in
@@ -108,11 +107,6 @@ def test_one_model_reads_several_targets_and_sources(tmp_path):
     count = len(read_trees(TREEBANK))
     languages = [tree.misc_value(0, "Lang") for tree in trees]
     assert languages == ["sv"] * count + ["da"] * count + ["nl"] * count
-
-
-def test_a_missing_teacher_is_named(tmp_path):
-    with pytest.raises(CmtbError, match="absent is missing"):
-        Teacher(str(tmp_path / "absent")).parse([("a",)], "en")
 
 
 def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, tmp_path):

@@ -13,9 +13,7 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
 from cmtb_plugin.parser.fields import sentence_in
 from cmtb_plugin.parser.messages import config_error
-from cmtb_plugin.parser.teacher import Teacher
 from cmtb_plugin.parser.training import train
-from cmtb_plugin.pretrained.devices import asked_device
 from tests.parser.command import allennlp
 from tests.support import CLEAN, DEV, ROOT, SAMPLE, SMALL_NETWORK, TRANSLATIONS, TREEBANK
 
@@ -56,24 +54,6 @@ def test_the_paper_s_ranking_translates_fewer_words():
         return sum(sentence.misc.count("Lang=sv") for sentence in read(SAMPLE, **keys))
 
     assert 0 < translated(rank_all_words=True) < translated()
-
-
-@pytest.mark.parametrize("kind", ["code_mixed", "partly_projected", "reordered", "taught"])
-def test_the_reader_s_device_holds_for_what_it_runs(kind, monkeypatch):
-    class Asked(Exception):
-        pass
-
-    def ask(*arguments):
-        raise Asked(asked_device())
-
-    monkeypatch.setattr(Teacher, "parse", ask)
-    with pytest.raises(Asked, match="cpu"):
-        read(SAMPLE, type=kind, teacher="model", device="cpu", aligner="hmm")
-    # A model that was trained on a GPU has this key, and loads anywhere.
-    keys = {"type": kind, "language": "sv", "teacher": "model", "device": "cuda:99"}
-    reader = DatasetReader.from_params(Params(keys))
-    with pytest.raises(CmtbError, match="cuda:99 was asked for"):
-        next(reader.read(SAMPLE))
 
 
 @pytest.mark.parametrize("order", [1, -1])

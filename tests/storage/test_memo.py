@@ -31,5 +31,5 @@ def test_damage_never_changes_a_value(cache, caplog):
 def test_an_entry_that_cannot_be_opened_is_not_called_damaged(cache):
     memo = Memo("step", 1, [])
     memo.path.mkdir(parents=True)
-    with pytest.raises(CmtbError, match="cannot use the cache entry .*unable to open"):
+    with pytest.raises(CmtbError, match=r"cannot use the cache entry .*unable to open"):
         memo.find(["key"])
