@@ -19,8 +19,9 @@ demo: $(READY)
 	@$(BIN)/cmtb parse $(DEMO) $(DEV) --output $(DEMO)/dev.conllu $(LOGGED)
 	@$(BIN)/cmtb score $(DEV) $(DEMO)/dev.conllu $(LOGGED)
 
+# Each core has its own process, so more threads would only wait for each other.
 test: $(READY)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .
