@@ -4,12 +4,13 @@ import logging
 import math
 import os
 import re
+import signal
 import sys
 from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from allennlp.common.util import SigTermReceived
+from allennlp.common.util import SigTermReceived, _handle_sigterm
 from allennlp.training import TrainerCallback
 from tqdm import tqdm
 
@@ -32,12 +33,22 @@ def is_allennlp_command() -> bool:
 def take_over() -> None:
     """For the `allennlp` command, once it has imported the plugin."""
     explain_errors()
+    if signal.getsignal(signal.SIGTERM) is _handle_sigterm:
+        signal.signal(signal.SIGTERM, _terminate)
     # The processes of a distributed run import plugins only after they have begun to log.
     quieten()
     if sys.argv[1:2] == ["train"] and _log_of_run() is None:
         # These handlers last only until the run's own log is opened.
         for handler in logging.getLogger().handlers:
             handler.setLevel(max(handler.level, logging.WARNING))
+
+
+class _Terminated(KeyboardInterrupt):
+    """AllenNLP's own is an Exception, which logging swallows, so that training would go on."""
+
+
+def _terminate(*arguments: object) -> None:
+    raise _Terminated
 
 
 class _Console(logging.Handler):

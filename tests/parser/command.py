@@ -13,8 +13,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from allennlp.__main__ import run as run_command
+from allennlp.commands import main
 from allennlp.common.plugins import import_plugins
+from allennlp.common.util import install_sigterm_handler
 
 from cmtb_plugin.corpus.starter import LIBRARY
 from cmtb_plugin.parser import console, plugin
@@ -47,9 +48,10 @@ class Command(multiprocessing.get_context("fork").Process):
         sys.excepthook = sys.__excepthook__
         signal.signal(signal.SIGINT, signal.default_int_handler)
         logging.basicConfig(level=logging.INFO, force=True)
+        install_sigterm_handler()
         console.take_over()
         try:
-            run_command()
+            main(prog="allennlp")
         except SystemExit:
             raise
         except BaseException:

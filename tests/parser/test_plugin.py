@@ -1,11 +1,14 @@
 import json
+import logging
 import re
+import signal
 import sys
 
 import pytest
 from allennlp.common import Params
+from allennlp.common.util import install_sigterm_handler
 
-from cmtb_plugin.parser.console import is_allennlp_command
+from cmtb_plugin.parser.console import is_allennlp_command, take_over
 from tests.parser.command import allennlp, config_of
 from tests.support import FORMATS, SAMPLE, run
 
@@ -41,6 +44,21 @@ def test_importing_and_loading_leave_a_program_as_it_is(monkeypatch):
 def test_the_command_is_told_from_a_user_s_program(program, expected, monkeypatch):
     monkeypatch.setattr(sys, "argv", [program])
     assert is_allennlp_command() == expected
+
+
+def test_a_sigterm_that_comes_during_logging_is_not_lost(request):
+    class Signalling(logging.Formatter):
+        def format(self, record):
+            signal.raise_signal(signal.SIGTERM)
+
+    before = signal.getsignal(signal.SIGTERM)
+    request.addfinalizer(lambda: signal.signal(signal.SIGTERM, before))
+    install_sigterm_handler()
+    take_over()
+    handler = logging.StreamHandler()
+    handler.setFormatter(Signalling())
+    with pytest.raises(KeyboardInterrupt):
+        handler.emit(logging.makeLogRecord({}))
 
 
 def test_configs_get_defaults_for_the_variables_that_are_not_set(write, monkeypatch):
