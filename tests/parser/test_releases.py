@@ -40,6 +40,7 @@ def test_a_copy_of_a_release_s_configs_trains(path, encoder, forked_stages, tmp_
 LOADERS = {
     "aligner-*.npz": load_aligner,
     "model-*.tar.gz": cmtb_plugin.load_parser,
+    "parser-*.cmtb": cmtb_plugin.load_parser,
     "result-*.json": lambda path: read_stored(path.parent),
     "segmenter-*.json": lambda path: Segmenter.from_json(json.loads(path.read_bytes())),
 }
@@ -67,4 +68,6 @@ def test_the_second_model_format_still_loads_with_its_card():
     parser = cmtb_plugin.load_parser(FORMATS / "model-2.tar.gz")
     tree = parser.parse("Vi läser en bok.")[0]
     assert (tree.heads, tree.tags[:2]) == ((2, 0, 4, 2, 2), ("PRON", "VERB"))
-    print(parser.model.card)
+    card = parser.model.card
+    assert (card.unused_labels, card.arc_temperature) == (["nmod:poss"], 1.25)
+    assert tree.lemmas[1] == "läsa" and parser.parse("ibörjan")[0].words == ("i", "början")

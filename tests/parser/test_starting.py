@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from allennlp.commands.train import train_model
@@ -7,10 +8,11 @@ from allennlp.common import Params
 
 from cmtb_plugin import load_parser, read_trees, score_trees
 from cmtb_plugin.corpus.conll import format_conllu
-from cmtb_plugin.parser.runs import CONFIG
+from cmtb_plugin.parser.runs import CONFIG, unpacked
 from cmtb_plugin.runtime.parser import Parser
-from tests.support import DEV
+from tests.support import DEV, FORMATS
 
+MODEL = FORMATS / "model-2.tar.gz"
 RENAMED = {"det": "clf", "nsubj": "nsubj:own", "DET": "OWN"}
 """To a universal label, a subtype and a tag that the sample lacks."""
 
@@ -21,12 +23,13 @@ def renamed(tree):
 
 
 @pytest.fixture
-def go_on(trained, write, tmp_path):
-    """Trains the shared model further, on the given trees."""
+def go_on(write, tmp_path):
+    """Trains the stored example further, on the given trees."""
 
     def go_on(trees, steps, rate):
-        config = json.loads((trained / CONFIG).read_bytes())
-        start = {"teacher": str(trained)}
+        with unpacked(MODEL) as folder:
+            config = json.loads(Path(folder, CONFIG).read_bytes())
+        start = {"teacher": str(MODEL)}
         config["train_data_path"] = str(write("own.conllu", "".join(map(format_conllu, trees))))
         config["dataset_reader"] = {"type": "treebank", "language": "sv", "lexicon": None}
         config["vocabulary"] = {"type": "of_teacher", **start}
@@ -47,8 +50,8 @@ def test_new_labels_and_tags_are_learned(go_on, tmp_path):
     assert set(RENAMED.values()) <= written and score_trees(gold, trees).las > 80
 
 
-def test_a_grown_model_starts_with_its_teacher_s_heads(go_on, parser):
-    gold = read_trees(DEV)
+def test_a_grown_model_starts_with_its_teacher_s_heads(go_on):
+    gold, parser = read_trees(DEV), load_parser(MODEL)
     grown = Parser(go_on(map(renamed, gold), steps=1, rate=0).eval())
     labels = parser.model.inventory.labels
     assert grown.model.inventory.labels[: len(labels)] == labels != grown.model.inventory.labels
