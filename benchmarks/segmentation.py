@@ -247,7 +247,7 @@ def main() -> None:
         type=int,
         default=100,
         metavar="N",
-        help="each takes about seven seconds; default: 100, as in UDPipe",
+        help="each takes about nine seconds; default: 100, as in UDPipe",
     )
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
