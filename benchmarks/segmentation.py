@@ -219,7 +219,7 @@ def speed(_: argparse.Namespace) -> None:
         # A book is not alike throughout, so no one tenth can stand for the others.
         starts = range(0, BOOK_LENGTH, BOOK_LENGTH // 10)
         tenth = mean(seconds(segmenter, [book[at : at + starts.step]])[1] for at in starts)
-        _, whole = seconds(segmenter, [book[:BOOK_LENGTH]])
+        whole = seconds(segmenter, [book[:BOOK_LENGTH]])[1]
         rows.append([name, tenth, whole, whole / tenth])
     print_table(["One line", "A tenth, s", f"{BOOK_LENGTH:,} characters, s", "Ratio"], rows, 3)
 

@@ -64,7 +64,8 @@ class Pieces(NamedTuple):
             return self
         texts: list[str] = []
         gaps: list[str] = []
-        start, held = 0, []
+        held: list[str] = []
+        start = 0
         for index in sorted(open_ended):
             if not held:
                 texts += self.texts[start:index]

@@ -85,7 +85,7 @@ class Readings:
         self, form: str, default: Words, is_known: Callable[[str], bool]
     ) -> dict[Words, Option]:
         """The options for a new token."""
-        options = {(form,): Option(0.0, ())}
+        options: dict[Words, Option] = {(form,): Option(0.0, ())}
         for rule, stem, support in self._applicable(form):
             words = tuple(f"{rule.before}{stem}{rule.after}".split("\t"))
             host = words[rule.before.count("\t")]
