@@ -15,6 +15,7 @@ from cmtb_plugin.cli import (
     exporting,
     mixing,
     parsing,
+    reporting,
     scoring,
     serving,
     showing,
@@ -38,6 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     for group in (
         starting,
         data,
+        reporting,
         aligning,
         mixing,
         tokenizing,

@@ -100,11 +100,14 @@ class MultilingualEmbedder(Placed):
         self.reader = self.reader.with_glossary(glossary)
 
     @contextlib.contextmanager
-    def teaching(self, glossary: Mapping[str, str] | None, int8: bool) -> Iterator[None]:
+    def teaching(
+        self, glossary: Mapping[str, str] | None = None, int8: bool | None = None
+    ) -> Iterator[None]:
         """What is encoded meanwhile is remembered, for a second reading and for a student."""
         before = self.reader, self._int8
+        int8 = self._int8 if int8 is None else int8
         if glossary:
-            self.reader = self.reader.with_glossary(dict(glossary))
+            self.reader = self.reader.with_glossary(dict(glossary), alone=True)
         if self._frozen and self._frozen.asked_for_int8 != int8:
             self._frozen = None
         self._int8, self._is_teaching = int8, True

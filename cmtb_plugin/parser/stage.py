@@ -30,6 +30,8 @@ _MODEL_KEYS = ("teacher", "start", "base")
 _FILE_KEYS = ("pretrained_file", "weights_file_path", "directory")
 _DEVICE_KEYS = ("device", "cuda_device", "use_amp")
 """A model that one device has trained serves on any other."""
+_FINDING_KEYS = ("treebanks", "leave_out")
+"""They only say which files are read, so languages without a treebank all share one base."""
 
 
 def trained_archive(config: Mapping[str, Any]) -> Path:
@@ -77,7 +79,7 @@ def _placeless(value: Any, roles: Mapping[Path, str], key: str = "") -> Any:
     if key and _is_config(value):
         return _stage_of(value).key
     if isinstance(value, Mapping):
-        kept = {name: item for name, item in value.items() if name not in _DEVICE_KEYS}
+        kept = {name: value[name] for name in value.keys() - {*_DEVICE_KEYS, *_FINDING_KEYS}}
         return {name: _placeless(item, roles, name) for name, item in kept.items()}
     if isinstance(value, list | tuple):
         return [_placeless(item, roles, key) for item in value]

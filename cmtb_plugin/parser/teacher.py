@@ -36,10 +36,10 @@ _COLUMNS = ("tags", "features", "heads", "labels")
 class Teacher:
     """From a model's path, or from a config that is trained when the teacher is first needed."""
 
-    def __init__(self, origin: Any, int8: bool = False) -> None:
+    def __init__(self, origin: Any) -> None:
         if not isinstance(origin, str | Mapping):
             raise CmtbError(f"teacher is {origin!r}, not the path of a model or a whole config.")
-        self._origin, self._int8 = origin, int8
+        self._origin = origin
 
     @functools.cached_property
     def model(self) -> CrossLingualParser:
@@ -68,7 +68,7 @@ class Teacher:
         glossary: Mapping[str, str] | None = None,
     ) -> list[Parse]:
         """Each sentence is parsed once and cached, so an interrupt loses little."""
-        memo = Memo("parses", _CACHE_VERSION, [self._fingerprint, language, self._int8])
+        memo = Memo("parses", _CACHE_VERSION, [self._fingerprint, language])
         keys = [
             fingerprint([s.words, s.tags, glossed(s.words, glossary) if glossary else None])
             for s in sentences
@@ -91,7 +91,7 @@ class Teacher:
     def _reading(self, glossary: Mapping[str, str] | None) -> Iterator[None]:
         embedder = self.model.text_field_embedder
         if isinstance(embedder, MultilingualEmbedder):
-            with embedder.teaching(glossary, self._int8):
+            with embedder.teaching(glossary):
                 yield
         else:
             yield

@@ -35,10 +35,12 @@ class PieceSplitter:
         self._unknown, self._marks, self._window = unknown, marks, window
         self._known: dict[str, list[int]] = {}
 
-    def windows(self, sentences: Sequence[Sequence[str]]) -> Windows:
-        width = max(map(len, sentences))
+    def windows(self, *versions: Sequence[Sequence[str]]) -> Windows:
+        """Versions of one batch of sentences correspond word for word, and share their places."""
+        width = max(map(len, versions[0]))
         found = [
             window
+            for sentences in versions
             for row, words in enumerate(sentences)
             for window in self._windows(words, 1 + row * width)
         ]

@@ -29,19 +29,24 @@ class EncoderInputs:
     marks: list[list[int]]
     window: int
     glossary: dict[str, str] = field(default_factory=dict)
-    """Words that the encoder does not know, each with the translation that it reads instead."""
+    """Words with their translations. The encoder reads a sentence again with those in it."""
+    glosses_alone: bool = False
+    """Whether it is read only with them."""
     spelling: bool = False
 
     @property
     def splitter(self) -> PieceSplitter:
         return _splitter(self.tokenizer, self.unknown, tuple(map(tuple, self.marks)), self.window)
 
-    def with_glossary(self, glossary: dict[str, str]) -> "EncoderInputs":
-        return replace(self, glossary=glossary)
+    def with_glossary(self, glossary: dict[str, str], alone: bool = False) -> "EncoderInputs":
+        return replace(self, glossary=glossary, glosses_alone=alone)
 
     def inputs(self, batch: Batch) -> Arrays:
-        text = [glossed(sentence.words, self.glossary) for sentence in batch.sentences]
-        inputs = {**self.splitter.windows(text)._asdict(), "is_word": batch.is_word}
+        text = [sentence.words for sentence in batch.sentences]
+        versions = [[glossed(words, self.glossary) for words in text]] if self.glossary else []
+        if not (versions and self.glosses_alone):
+            versions.append(text)
+        inputs = {**self.splitter.windows(*versions)._asdict(), "is_word": batch.is_word}
         if self.spelling:
             features = np.array(list(map(_spelling_ids, batch.column("words"))), np.int64)
             inputs["spellings"] = np.zeros((*batch.is_word.shape, features.shape[1]), np.int64)

@@ -60,12 +60,12 @@ def target_lines(resources: Resources) -> list[str]:
 
 
 def read_materials(
-    resources: Resources, segmenter: Segmenter, known: Mapping[str, Profile], most_pairs: int | None
+    resources: Resources, segmenter: Segmenter, known: Mapping[str, Profile]
 ) -> Materials:
     """`known` has the profiles of other languages, by which a text in one of them is found out."""
     found, sides = Materials(), {}
     for text in resources.parallel:
-        pairs = _evenly(_read_parallel(text, segmenter), min(most_pairs or _MOST_PAIRS, _MOST_PAIRS))
+        pairs = _evenly(_read_parallel(text, segmenter), _MOST_PAIRS)
         _check_language(text.files[0], text.pivot, _profile(p.source for p in pairs), known)
         sides[text.files[1]] = _profile(pair.target for pair in pairs)
         found.pairs.setdefault(text.pivot, []).extend(pairs)
@@ -74,7 +74,9 @@ def read_materials(
         trees = read_trees(own.treebank)
         lines = read_translations(own.translations, len(trees), own.treebank, trees)
         _refuse_misfit(own.treebank, own.translations, [tree.text for tree in trees], lines)
-        pairs = [pair for pair in pair_trees(trees, tokenize_lines(lines, segmenter)) if pair.target]
+        pairs = [
+            pair for pair in pair_trees(trees, tokenize_lines(lines, segmenter)) if pair.target
+        ]
         sides[own.translations] = _profile(pair.target for pair in pairs)
         found.pairs[own.source] = pairs + found.pairs.get(own.source, [])
         name = display_name(own.source)

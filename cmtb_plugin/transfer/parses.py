@@ -20,4 +20,4 @@ class Reader(Protocol):
     def __call__(
         self, sentences: Sequence[Sentence], language: str, glossary: Mapping[str, str] | None = ...
     ) -> list[Parse]:
-        """Tags that the sentences have are kept. A glossary replaces the parser's own."""
+        """Tags that the sentences have are kept. With a glossary, it reads glosses alone."""

@@ -37,7 +37,7 @@ class Pivot:
     def aligned(
         cls, language: str, pairs: Sequence[SentencePair], entries: Sequence[SentencePair] = ()
     ) -> "Pivot":
-        """A word list's `entries` only teach the aligner. Of a repeated sentence, one pair counts."""
+        """A word list's `entries` only teach the aligner. A repeated sentence counts once."""
         distinct: dict[Words, SentencePair] = {}
         for pair in filter(is_alignable, pairs):
             distinct.setdefault(pair.target, pair)

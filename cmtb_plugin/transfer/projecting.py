@@ -1,21 +1,29 @@
 """Trees for the target side of parallel text, voted for by the parses of all its translations."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-
-import numpy as np
+from dataclasses import replace
+from typing import NamedTuple
 
 from cmtb_plugin.corpus.lines import Words
-from cmtb_plugin.corpus.sentence import Sentence, Tree
+from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
 from cmtb_plugin.transfer.parses import Parse, Reader
+from cmtb_plugin.transfer.particles import find_particles, with_particles
 from cmtb_plugin.transfer.pivots import Linked, Pivot
-from cmtb_plugin.transfer.voting import Ballot, elect_tags, tag_votes, tags_by_type
+from cmtb_plugin.transfer.training_set import Example
+from cmtb_plugin.transfer.voting import Ballot, elect_arcs, elect_tags, tag_votes, tags_by_type
 
 _LONGEST = 45
 _FULL_LENGTH = 12
 """Shorter lines link well, but many of them are headings and labels with little syntax."""
 _SHARE_WITH_SEVERAL_PIVOTS = 0.6
 """Such text is mostly of one kind, so the rest goes to the other texts while they last."""
+
+
+class Voter(NamedTuple):
+    """The parser, reading the target sentence itself or its glosses."""
+
+    glossary: Mapping[str, str]
+    weight: float
 
 
 def choose_sentences(pivots: Sequence[Pivot], words: int) -> list[Words]:
@@ -31,7 +39,9 @@ def choose_sentences(pivots: Sequence[Pivot], words: int) -> list[Words]:
     return list(_up_to([*first, *(target for target in ranked if target not in first)], words))
 
 
-def collect_ballots(text: Sequence[Words], pivots: Sequence[Pivot], read: Reader) -> list[list[Ballot]]:
+def collect_ballots(
+    text: Sequence[Words], pivots: Sequence[Pivot], read: Reader
+) -> list[list[Ballot]]:
     """For each sentence. A translation that comes with its tree is not parsed."""
     ballots: dict[Words, list[Ballot]] = {words: [] for words in text}
     for pivot in pivots:
@@ -45,13 +55,60 @@ def collect_ballots(text: Sequence[Words], pivots: Sequence[Pivot], read: Reader
     return [ballots[words] for words in text]
 
 
-def with_elected_tags(text: Sequence[Words], ballots: Sequence[Sequence[Ballot]]) -> list[Sentence]:
+def projected(text: Sequence[Words], ballots: Sequence[Sequence[Ballot]]) -> list[Example]:
+    """From the translations' ballots alone."""
+    return list(map(elect_arcs, _with_elected_tags(text, ballots), ballots))
+
+
+def completed(
+    text: Sequence[Words],
+    ballots: Sequence[Sequence[Ballot]],
+    voters: Sequence[Voter],
+    language: str,
+    read: Reader,
+) -> list[Example]:
+    """The parser votes too: first on tags, and then on arcs, knowing the tags that have won."""
+
+    def own_ballots(sentences: Sequence[Sentence]) -> list[list[Ballot]]:
+        parses = [(weight, read(sentences, language, glossary)) for glossary, weight in voters]
+        # Against several translations it counts for more, but for a smaller share.
+        return [
+            [Ballot.direct(own[n], weight * len(through) ** 0.5) for weight, own in parses]
+            for n, through in enumerate(ballots)
+        ]
+
+    on_tags = own_ballots(list(map(Sentence.from_words, text)))
+    tagged = _with_elected_tags(text, [[*a, *b] for a, b in zip(ballots, on_tags, strict=True)])
+    on_arcs = own_ballots(tagged)
+    votes = list(map(tag_votes, ballots))
+    particles = find_particles(tagged, votes)
+    return [
+        _with_features(
+            with_particles(elect_arcs(sentence, [*through, *own]), vote, particles), guess
+        )
+        for sentence, through, own, vote, guess in zip(
+            tagged, ballots, on_arcs, votes, on_tags, strict=True
+        )
+    ]
+
+
+def _with_elected_tags(
+    text: Sequence[Words], ballots: Sequence[Sequence[Ballot]]
+) -> list[Sentence]:
     votes = list(map(tag_votes, ballots))
     by_type = tags_by_type(zip(text, votes, strict=True))
     return [
         Sentence.from_words(words, elect_tags(words, own, by_type))
         for words, own in zip(text, votes, strict=True)
     ]
+
+
+def _with_features(example: Example, own: Sequence[Ballot]) -> Example:
+    """The parser's own, wherever it has guessed the tag. Untaught, they would decay."""
+    guess = max(own, key=lambda ballot: ballot.weight).parse.tree
+    columns = zip(example.sentence.tags, guess.tags, guess.features, strict=True)
+    features = tuple(found if tag == guessed else BLANK for tag, guessed, found in columns)
+    return example._replace(sentence=replace(example.sentence, features=features))
 
 
 def _promise(linked: Linked) -> float:

@@ -31,7 +31,18 @@ class Source(NamedTuple):
 
     @property
     def score(self) -> float:
-        return _WORTH_OF_A_KINSHIP * len(self.kinship) + (self.spelling or 0) + (self.closeness or 0)
+        return (
+            _WORTH_OF_A_KINSHIP * len(self.kinship) + (self.spelling or 0) + (self.closeness or 0)
+        )
+
+    @property
+    def reasons(self) -> str:
+        found = [f"also {self.kinship[-1]}"] if self.kinship else []
+        if self.spelling is not None:
+            found.append(f"{self.spelling:.0%} alike in spelling")
+        if self.closeness is not None:
+            found.append(f"{self.closeness:.0%} of words link in a shared text")
+        return "; ".join(found) or "nothing to judge by"
 
 
 def profiles_of(treebanks: Iterable[Treebank]) -> dict[str, Profile]:
@@ -51,8 +62,12 @@ def closeness_of_pivots(texts: Sequence[ParallelText], segmenter: Segmenter) -> 
     for text in texts:
         if text.pivot not in found:
             sources, targets = (
-                tokenize_lines([x for x in side[:_PAIRS_IN_A_TRIAL] if isinstance(x, str)], language)
-                for side, language in zip(read_sides(text.files), (text.pivot, segmenter))
+                tokenize_lines(
+                    [x for x in side[:_PAIRS_IN_A_TRIAL] if isinstance(x, str)], language
+                )
+                for side, language in zip(
+                    read_sides(text.files), (text.pivot, segmenter), strict=True
+                )
             )
             found[text.pivot] = trial_closeness(list(map(SentencePair, sources, targets)))
     return dict(sorted(found.items(), key=lambda item: -item[1]))

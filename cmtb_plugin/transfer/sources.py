@@ -3,10 +3,14 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from cmtb_plugin.corpus.conll import read_conllu
-from cmtb_plugin.corpus.release import Treebank
+from cmtb_plugin.corpus.folder import DataFolder
+from cmtb_plugin.corpus.release import RELEASE_FOLDER, Treebank, find_treebanks
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree, universal_label
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.transfer.training_set import TrainingSet
 
 USUAL_PIVOT = "en"
 
@@ -20,6 +24,38 @@ _UNIVERSAL_FEATURES = frozenset(
     " Deixis Degree VerbForm Mood Tense Aspect Voice Evident Polarity Person Polite"
     " Clusivity".split()
 )
+
+
+def find_sources(data: Path, folder: Path | None = None) -> list[Treebank]:
+    """Those in `folder`, else those in the data folder's ud/, else its English treebank."""
+    if folder is not None:
+        if not (found := find_treebanks(folder)):
+            raise CmtbError(
+                f"{folder} holds no treebank with training trees.\n"
+                "Name a folder that has such files as UD_English-EWT/en_ewt-ud-train.conllu."
+            )
+        return found
+    english = DataFolder(data, USUAL_PIVOT).find(f"{USUAL_PIVOT}/train.conllu")
+    lone = (
+        [Treebank(f"{USUAL_PIVOT}/train", USUAL_PIVOT, (english,), None, False)] if english else []
+    )
+    return find_treebanks(data / RELEASE_FOLDER) or lone
+
+
+def sources_training_set(treebanks: Sequence[Treebank], words: int) -> TrainingSet:
+    sample = sample_sources(treebanks, words)
+    listed = [
+        {
+            "name": treebank.name,
+            "language": treebank.language,
+            "licence": treebank.licence,
+            "non_commercial": treebank.non_commercial,
+            "words": sum(map(len, trees)),
+        }
+        for treebank, trees in sample.items()
+    ]
+    trees = [tree for own in sample.values() for tree in own]
+    return TrainingSet.of(trees, card={"report": {"sources": listed}})
 
 
 def sample_sources(treebanks: Sequence[Treebank], words: int) -> dict[Treebank, list[Tree]]:

@@ -22,8 +22,6 @@ _WEAKEST_ARC = 0.1
 _WEAKEST_LINK = 0.05
 _WEIGHT_OF_TYPE = 0.5
 """Of a word's tags elsewhere in the text, against 1 for unanimous votes on this occurrence."""
-_POWER = 1.0
-_SATELLITE = 0.0
 
 TagsByType = Mapping[str, Counter[str]]
 
@@ -33,14 +31,13 @@ class Ballot(NamedTuple):
     links: np.ndarray
     """(the parse's words, target words)"""
     weight: float = 1.0
-    loose: np.ndarray | None = None
 
     @classmethod
     def through(cls, alignment: Alignment, parse: Parse, weight: float = 1.0) -> "Ballot":
         links = alignment.mean
         links = links / np.maximum(links.sum(axis=1, keepdims=True), 1)
         links = links / np.maximum(links.sum(axis=0, keepdims=True), 1)
-        return cls(parse, links, weight, np.maximum(alignment.forward - alignment.reverse, 0))
+        return cls(parse, links, weight)
 
     @classmethod
     def direct(cls, parse: Parse, weight: float) -> "Ballot":
@@ -91,10 +88,6 @@ def elect_arcs(sentence: Sentence, ballots: Sequence[Ballot]) -> Example:
     """A word's weight is the share of the vote that its head got. With too little, it gets none."""
     to_heads = [ballot.to_heads for ballot in ballots]
     arcs = sum(ballot.links.T @ own for ballot, own in zip(ballots, to_heads, strict=True))
-    if _SATELLITE:
-        for b in ballots:
-            if b.loose is not None:
-                arcs[:, 1:] += _SATELLITE * b.weight * b.loose.T @ np.maximum(b.links - b.loose / 2, 0)
     arcs = np.asarray(arcs) / sum(ballot.weight for ballot in ballots)
     heads = _strongest_forest(arcs)
     labels: list[Counter[str]] = [Counter() for _ in heads]
@@ -105,9 +98,7 @@ def elect_arcs(sentence: Sentence, ballots: Sequence[Ballot]) -> Example:
                 labels[target][label] += strength * own[source, head]
     weights = [_WEAKEST_ARC if h is None else float(arcs[n, h]) for n, h in enumerate(heads)]
     elected = tuple(max(votes, key=votes.__getitem__, default=BLANK) for votes in labels)
-    return Example(
-        replace(sentence, heads=tuple(heads), labels=elected), tuple(w**_POWER for w in weights)
-    )
+    return Example(replace(sentence, heads=tuple(heads), labels=elected), tuple(weights))
 
 
 def _strong(links: np.ndarray) -> Iterable[tuple[int, int, float]]:

@@ -1,7 +1,6 @@
 """What a data folder holds, lacks or has wrong."""
 
 import os
-import statistics
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,14 +9,12 @@ from cmtb_plugin.catalogue.languages import display_name, is_language, same_lang
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.folder import DataFolder, language_folders
 from cmtb_plugin.corpus.lines import read_lines
+from cmtb_plugin.corpus.misfits import misfit
 from cmtb_plugin.corpus.parallel import counted, read_sides, read_translations
 from cmtb_plugin.corpus.release import RELEASE_FOLDER, find_treebanks
 from cmtb_plugin.corpus.resources import SHARED_FOLDER, ParallelText, Resources, find_resources
 from cmtb_plugin.corpus.word_list import read_word_list
 from cmtb_plugin.errors import CmtbError
-
-_FEWEST_PAIRS_TO_JUDGE = 100
-_LEAST_LENGTH_CORRELATION = 0.3
 
 
 @dataclass(frozen=True)
@@ -149,16 +146,8 @@ def _check_parallel(texts: list[ParallelText]) -> Finding:
 
 
 def _doubt(pairs: list[tuple[str, str]]) -> str | None:
-    filled = [(a, b) for a, b in pairs if a.strip() and b.strip()]
-    if sum(a == b for a, b in filled) > len(filled) / 2:
-        return "are mostly the same text. Check that each is in its own language."
-    lengths = [[len(pair[side]) for pair in filled] for side in (0, 1)]
-    if (
-        len(filled) >= _FEWEST_PAIRS_TO_JUDGE
-        and all(len(set(side)) > 1 for side in lengths)
-        and statistics.correlation(*lengths) < _LEAST_LENGTH_CORRELATION
-    ):
-        return "seem misaligned: the lengths of their lines are unrelated. Look for a lost line."
+    if fault := misfit(pairs):
+        return fault
     if empty := [n for n, (a, b) in enumerate(pairs, 1) if not (a.strip() and b.strip())]:
         return f"have an empty side at {counted(empty, 'line')}."
     return None

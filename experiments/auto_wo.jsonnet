@@ -1,0 +1,3 @@
+local cmtb = import 'cmtb.libsonnet';
+
+cmtb.auto(language='wo')
