@@ -17,6 +17,8 @@ _FULL_LENGTH = 12
 """Shorter lines link well, but many of them are headings and labels with little syntax."""
 _SHARE_WITH_SEVERAL_PIVOTS = 0.6
 """Such text is mostly of one kind, so the rest goes to the other texts while they last."""
+_OF_THE_GLOSS = ("Animacy=", "Case=", "Gender=", "NounClass=")
+"""A French gloss has a gender, which says nothing of the word that it stands for."""
 
 
 class Voter(NamedTuple):
@@ -82,14 +84,15 @@ def completed(
     on_arcs = own_ballots(tagged)
     votes = list(map(tag_votes, ballots))
     particles = find_particles(tagged, votes)
-    return [
-        _with_features(
-            with_particles(elect_arcs(sentence, [*through, *own]), vote, particles), guess
+    chief = max(range(len(voters)), key=lambda number: voters[number].weight)
+    examples = []
+    for n, sentence in enumerate(tagged):
+        example = with_particles(
+            elect_arcs(sentence, [*ballots[n], *on_arcs[n]]), votes[n], particles
         )
-        for sentence, through, own, vote, guess in zip(
-            tagged, ballots, on_arcs, votes, on_tags, strict=True
-        )
-    ]
+        guess = on_tags[n][chief].parse.tree
+        examples.append(_with_features(example, guess, bool(voters[chief].glossary)))
+    return examples
 
 
 def _with_elected_tags(
@@ -103,11 +106,15 @@ def _with_elected_tags(
     ]
 
 
-def _with_features(example: Example, own: Sequence[Ballot]) -> Example:
+def _with_features(example: Example, guess: Tree, is_glossed: bool) -> Example:
     """The parser's own, wherever it has guessed the tag. Untaught, they would decay."""
-    guess = max(own, key=lambda ballot: ballot.weight).parse.tree
+
+    def kept(column: str) -> str:
+        items = (x for x in column.split("|") if not (is_glossed and x.startswith(_OF_THE_GLOSS)))
+        return "|".join(items) or BLANK
+
     columns = zip(example.sentence.tags, guess.tags, guess.features, strict=True)
-    features = tuple(found if tag == guessed else BLANK for tag, guessed, found in columns)
+    features = tuple(kept(found) if tag == guessed else BLANK for tag, guessed, found in columns)
     return example._replace(sentence=replace(example.sentence, features=features))
 
 
