@@ -15,8 +15,10 @@ from cmtb_plugin.parser.teacher import Teacher
 from cmtb_plugin.runtime.parser import Parser
 from cmtb_plugin.segmentation.raw_text import read_raw_text
 from cmtb_plugin.storage.atomic import text_output
+from cmtb_plugin.transfer.sources import first_words
 
 RESULTS = Path(__file__).parent / "results" / "auto"
+_WORDS_OF_DEV = 2_500
 
 
 def trained(run: Path, recipe: str, **arguments: Any) -> Path:
@@ -37,6 +39,8 @@ def trained(run: Path, recipe: str, **arguments: Any) -> Path:
 def scores(model: Path, language: str, split: str, raw: bool = False) -> dict[str, Any]:
     """Gold words, own tags, universal labels, punctuation counted. The encoder runs in int8."""
     teacher, gold = Teacher(str(model)), read_trees(data_file(language, f"{split}.conllu"))
+    if split == "dev":
+        gold = list(first_words(gold, _WORDS_OF_DEV))
     found = score_trees(gold, teacher.parse([tree.words for tree in gold], language), True)
     row: dict[str, Any] = {"UPOS": found.upos, "UAS": found.uas, "LAS": found.las}
     if raw:

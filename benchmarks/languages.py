@@ -10,8 +10,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from benchmarks.auto_runs import scores, store, stored, trained
 from benchmarks.common import print_table
+from cmtb_plugin.evaluation.estimate import BASE_ALONE, WITH_TRANSLATIONS
 from cmtb_plugin.parser.teacher import Teacher
 
 UNSEEN = ["fo", "hsb", "bho", "mt", "wo", "sme", "myv", "yo", "bm"]
@@ -26,17 +29,18 @@ PUBLISHED = {
 
 def measure(language: str, runs: Path, base: Path) -> None:
     model = trained(runs / language, "auto", language=language, base=str(base))
-    row = {
-        "signs": Teacher(str(model)).model.card.report["signs"],
-        "test": scores(model, language, "test", raw=True),
-        "base": scores(base, language, "test"),
-    }
+    row: dict[str, Any] = {"signs": Teacher(str(model)).model.card.report["signs"]}
+    for name, path in (("auto", model), ("base", base)):
+        row[name] = {
+            "dev": scores(path, language, "dev"),
+            "test": scores(path, language, "test", raw=name == "auto"),
+        }
     store(language, row)
 
 
 def print_languages() -> None:
     rows: dict[str, list[Any]] = {
-        code: [*found["test"].values(), found["base"]["LAS"], PUBLISHED.get(code)]
+        code: [*found["auto"]["test"].values(), found["base"]["test"]["LAS"], PUBLISHED.get(code)]
         for code in LANGUAGES
         if (found := stored(code))
     }
@@ -55,6 +59,22 @@ def print_languages() -> None:
     print_table(["", "UPOS", "UAS", "LAS", "LAS, raw text", "Base alone", "Published"], table)
 
 
+def print_estimates() -> None:
+    """Each is fitted on the dev sets of the other languages, and compared with the test LAS."""
+    results = [found for code in LANGUAGES if (found := stored(code))]
+    table = []
+    for name, fit in (("auto", WITH_TRANSLATIONS), ("base", BASE_ALONE)):
+        signs = np.array([[1, *(own["signs"][sign] for sign in fit.slopes)] for own in results])
+        dev, test = (np.array([own[name][s]["LAS"] for own in results]) for s in ("dev", "test"))
+        errors = [
+            signs[n] @ np.linalg.lstsq(np.delete(signs, n, 0), np.delete(dev, n), None)[0] - test[n]
+            for n in range(len(results))
+        ]
+        fitted = np.linalg.lstsq(signs, dev, None)[0].round().tolist()
+        table.append([name, np.abs(errors).mean(), np.abs(errors).max(), fitted])
+    print_table(["Estimate of", "Mean error", "Largest error", "Fit on all"], table)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=Path, help="a folder for the trained models")
@@ -65,6 +85,7 @@ def main() -> None:
         if not stored(language):
             measure(language, options.runs, options.base or trained(options.runs / "base", "base"))
     print_languages()
+    print_estimates()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,24 @@
-"""A guess at a parser's accuracy, from signs that need no gold tree."""
+"""A guess at a parser's accuracy, from signs that need no gold tree.
+
+`python -m benchmarks.languages` fits these lines, and says how far off they are.
+"""
 
 from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Line(NamedTuple):
+    start: float
+    slopes: dict[str, float]
+    """By the name of a sign."""
+
+
+WITH_TRANSLATIONS = Line(0, {"agreement": 100})
+BASE_ALONE = Line(0, {"plain_confidence": 50})
 
 
 def estimated_las(signs: Mapping[str, float]) -> float | None:
-    return 100 * signs["agreement"] if "agreement" in signs else None
+    for start, slopes in (WITH_TRANSLATIONS, BASE_ALONE):
+        if slopes.keys() <= signs.keys():
+            return min(max(start + sum(slopes[name] * signs[name] for name in slopes), 0), 100)
+    return None
