@@ -6,7 +6,7 @@ from allennlp.common.from_params import infer_method_params
 from cmtb_plugin.alignment.registry import ALIGNERS
 from cmtb_plugin.cli.main import build_parser
 from cmtb_plugin.lexicon.build import LexiconSettings
-from cmtb_plugin.parser import mixing_readers, model, modules, readers
+from cmtb_plugin.parser import mixing_readers, model, modules, readers, recipe_readers
 from cmtb_plugin.settings import settings_of
 from cmtb_plugin.translation.registry import TRANSLATORS
 from tests.support import ROOT, run
@@ -44,7 +44,8 @@ def test_every_key_is_documented():
         mixing_readers.CodeMixedReader, mixing_readers.PartlyProjectedReader, readers.InputReader,
         readers.TreebankReader, modules.CrossLingualEmbedder, modules.FusedBiLstm, modules.Tagger,
         model.CrossLingualParser, mixing_readers.TaughtReader, readers.JoinedReader,
-        modules.MultilingualEmbedder, mixing_readers.ReorderedReader,
+        modules.MultilingualEmbedder, mixing_readers.ReorderedReader, recipe_readers.AutoReader,
+        recipe_readers.SourcesReader,
     ]  # fmt: skip
     keys = {key for kind in classes for key in infer_method_params(kind, kind.__init__)}
     for kind in (*ALIGNERS.values(), *TRANSLATORS.values(), LexiconSettings):
