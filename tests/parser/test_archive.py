@@ -127,9 +127,7 @@ def test_a_failed_write_leaves_the_earlier_archive(run_folder, write, monkeypatc
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_model_and_says_how_to_go_on(interrupt, tmp_path, caplog):
     run = tmp_path / "run"
-    endless = (
-        SMALL_NETWORK[:-1] + ', "data_loader.batches_per_epoch": 2, "trainer.num_epochs": 99}'
-    )
+    endless = SMALL_NETWORK[:-1] + ', "data_loader.batches_per_epoch": 2, "trainer.num_epochs": 99}'
     with started("train", CONFIG, "-s", run, "-o", endless) as command:
         command.wait_for((run / "metrics_epoch_1.json").exists)
         os.kill(command.pid, interrupt)

@@ -8,7 +8,7 @@ import cmtb_plugin
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.parser.fields import LABELS, SentenceField
 from cmtb_plugin.runtime.batch import Batch
-from tests.support import DEV
+from tests.support import DEV, FORMATS
 
 
 def test_a_sentence_parses_the_same_alone_and_in_a_batch(exact_model):
@@ -67,11 +67,14 @@ def test_a_head_without_a_label_counts_for_its_arc_alone(exact_model):
     assert loss_of(exact_model, tree) > loss_of(exact_model, bare)
 
 
-def test_validation_runs_under_the_autocast_of_a_gpu_s_trainer(exact_model):
+def test_validation_runs_under_the_autocast_of_a_gpu_s_trainer(monkeypatch):
+    # The CPU stands in for the GPU, and on most CPUs oneDNN has no LSTM in float16.
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    model = cmtb_plugin.load_parser(FORMATS / "model-2.tar.gz").model
     fields = list(map(SentenceField, read_trees(DEV)[:8]))
     with torch.no_grad():
-        exact_model(fields)
-        exact = exact_model.get_metrics(reset=True)
+        model(fields)
+        exact = model.get_metrics(reset=True)
         with torch.autocast("cpu", torch.float16):
-            assert exact_model(fields)["loss"].isfinite()
-    assert exact_model.get_metrics(reset=True) == pytest.approx(exact, abs=0.05)
+            assert model(fields)["loss"].isfinite()
+    assert model.get_metrics(reset=True) == pytest.approx(exact, abs=0.05)

@@ -31,7 +31,8 @@ def data(tmp_path, write):
 @pytest.fixture
 def base(once, encoder, config):
     def train(folder):
-        call = f"cmtb.base(steps=5, layers=1, encoder={str(encoder)!r}) + {{trainer+: {{num_epochs: 1}}}}"
+        call = f"cmtb.base(steps=5, layers=1, encoder={str(encoder)!r})"
+        call += " + {trainer+: {num_epochs: 1}}"
         train_model(Params(config(call)), folder / "run")
 
     return str(once("base", train) / "run" / "model.tar.gz")

@@ -19,6 +19,8 @@ CONFIGS = sorted((ROOT / "fixtures" / "releases").glob("*/*.jsonnet"))
 
 def brief(value):
     """A config whose every stage has few steps and sentences."""
+    if isinstance(value, list):
+        return list(map(brief, value))
     if not isinstance(value, dict):
         return value
     fewer = {"batches_per_epoch": 2, "num_epochs": 1, "sentences": 40}

@@ -17,6 +17,7 @@ RECIPES = [
     "cmtb.best('sv', steps=1, source_steps=1, sentences=20, encoder=encoder) + briefly",
     "cmtb.student('sv', model, steps=1, sentences=20) + briefly",
     "cmtb.student('sv', model, steps=1, sentences=20) + briefly + all_text",
+    "cmtb.base(treebanks=data + '/ud', steps=1, layers=1, encoder=encoder) + briefly",
     "cmtb.auto('sv', epochs=1, reader={words: 200},"
     " base=cmtb.base(steps=1, layers=1, encoder=encoder) + briefly)",
 ]

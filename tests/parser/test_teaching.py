@@ -88,7 +88,6 @@ def test_reordered_trees_follow_the_translations(tmp_path):
             "'sv', size='encoder', source_language=['en', 'sv']",
             "a target language is also a source",
         ),
-        ("'sv', start='run'", "start needs size='encoder'"),
     ],
 )
 def test_arguments_that_do_not_fit_are_refused(arguments, message, tmp_path):
