@@ -1,5 +1,6 @@
 """The file of `cmtb export`: a bundle of JSON values, arrays and ONNX graphs, and no code."""
 
+import io
 import json
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +9,20 @@ import numpy as np
 from backports import zstd
 
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.lexicon.tables import FORMAT_VERSION as LEXICON_VERSION
 from cmtb_plugin.lexicon.tables import Lexicon
 from cmtb_plugin.runtime.card import Card
 from cmtb_plugin.runtime.engine import Inventory
 from cmtb_plugin.runtime.piece_table import PieceTable
 from cmtb_plugin.storage.atomic import PathLike
-from cmtb_plugin.storage.bundle import load_bundle, nest, save_bundle, unnest
+from cmtb_plugin.storage.bundle import (
+    load_bundle,
+    nest,
+    read_bundle,
+    save_bundle,
+    unnest,
+    write_bundle,
+)
 
 FORMAT_VERSION = 1
 KIND = "parser"
@@ -49,22 +58,25 @@ class ModelFile:
             "scripts": self.scripts,
             "reader": _packed(json.dumps(self.reader, ensure_ascii=False).encode()),
             **nest("graph", {name: _packed(graph) for name, graph in self.graphs.items()}),
-            **nest("lexicon", self.lexicon.to_bundle() if self.lexicon else {}),
             **nest("pieces", vars(self.pieces) if self.pieces else {}),
         }
+        if self.lexicon:
+            file = io.BytesIO()
+            write_bundle(file, "lexicon", LEXICON_VERSION, self.lexicon.to_bundle())
+            bundle["lexicon"] = _packed(file.getvalue())
         save_bundle(path, KIND, FORMAT_VERSION, bundle)
 
     @classmethod
     def load(cls, path: PathLike) -> "ModelFile":
         bundle = load_bundle(path, KIND, FORMAT_VERSION)
-        lexicon, pieces = unnest("lexicon", bundle), unnest("pieces", bundle)
+        pieces = unnest("pieces", bundle)
         try:
             stored = cls(
                 language=bundle["language"],
                 inventory=Inventory(**bundle["inventory"]),
                 card=Card(**bundle["card"]),
                 graphs={name: zstd.decompress(x) for name, x in unnest("graph", bundle).items()},
-                lexicon=Lexicon.from_bundle(lexicon) if lexicon else None,
+                lexicon=_lexicon(bundle["lexicon"], path) if "lexicon" in bundle else None,
                 reader=json.loads(zstd.decompress(bundle["reader"])),
                 pieces=PieceTable(**pieces) if pieces else None,
                 scripts=bundle["scripts"],
@@ -79,6 +91,11 @@ class ModelFile:
 
 def unusable(path: PathLike, cause: object) -> CmtbError:
     return CmtbError(f"{path} is no usable cmtb parser ({cause}).\nExport it again.")
+
+
+def _lexicon(packed: Any, path: PathLike) -> Lexicon:
+    file = io.BytesIO(zstd.decompress(packed))
+    return Lexicon.from_bundle(read_bundle(file, path, "lexicon", LEXICON_VERSION))
 
 
 def _packed(content: bytes) -> np.ndarray:

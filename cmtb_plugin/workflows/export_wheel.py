@@ -79,7 +79,7 @@ def write_wheel(model: PathLike, folder: PathLike) -> Path:
         "METADATA": [
             "Metadata-Version: 2.1", f"Name: {command}", f"Version: {version}",
             f"Summary: A dependency parser for {display_name(language)}",
-            "Requires-Python: >=3.10,<3.14", *(f"Requires-Dist: {x}" for x in LIGHT_REQUIREMENTS),
+            "Requires-Python: >=3.10,<3.13", *(f"Requires-Dist: {x}" for x in LIGHT_REQUIREMENTS),
         ],
         "WHEEL": [
             "Wheel-Version: 1.0", "Generator: cmtb", "Root-Is-Purelib: true", "Tag: py3-none-any"

@@ -48,7 +48,7 @@ def served(model):
 def test_an_exported_file_gives_the_trees_of_its_archive(cmtb, tmp_path):
     file = tmp_path / "sv.cmtb"
     outcome = cmtb("export", ARCHIVE, "-o", file)
-    assert outcome.status == 0 and outcome.err.startswith(f"Wrote {file} (1.2 MB)")
+    assert outcome.status == 0 and outcome.err.startswith(f"Wrote {file} (0.")
     for name, model in (("before", ARCHIVE), ("after", file)):
         assert cmtb("parse", model, DEV, "-o", tmp_path / name).status == 0
     pairs = zip(syntax(tmp_path / "before"), syntax(tmp_path / "after"), strict=True)
