@@ -6,7 +6,7 @@ DEV := fixtures/sample/sv/dev.conllu
 # Progress bars go to the demo's log, whose end is shown if a step fails.
 LOGGED := 2>> $(DEMO).log || { tail -n 20 $(DEMO).log; exit 1; }
 
-.PHONY: demo test lint bench prove-install prove-python310
+.PHONY: demo test lint bench prove-install prove-light prove-python310
 
 demo: $(READY)
 	@mkdir -p runs && : > $(DEMO).log
@@ -39,6 +39,11 @@ bench: $(READY)
 prove-install: $(READY)
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
 	.ci/prove-install $(PYTHON) "$$(ls -t $(CURDIR)/dist/*.whl | head -n 1)" setup
+
+# The install for those who only parse. MODEL is an archive or an exported file.
+MODEL ?= fixtures/formats/parser-1-encoder.cmtb
+prove-light: $(READY)
+	PATH="$(abspath $(BIN)):$$PATH" .ci/prove-light $(PYTHON) "$(MODEL)"
 
 prove-python310:
 	.ci/prove-install $(or $(PYTHON310),python3.10) git+file://$(CURDIR)
