@@ -42,6 +42,16 @@ def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     return work(), time.perf_counter() - start
 
 
+def cpu_seconds(work: Callable[[], object], runs: int = 3) -> float:
+    """The least of some runs. Unlike the clock's time, it hardly grows while other programs run."""
+    found = []
+    for _ in range(runs):
+        start = time.process_time()
+        work()
+        found.append(time.process_time() - start)
+    return min(found)
+
+
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], digits: int = 1) -> None:
     print(tabulate(rows, header, "github", floatfmt=f".{digits}f", missingval="–"), end="\n\n")
     sys.stdout.flush()

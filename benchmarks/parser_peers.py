@@ -1,4 +1,4 @@
-"""SuPar, UDPipe 1 and spaCy. Each trains, and gives its parses and the seconds that they took."""
+"""SuPar, UDPipe 1 and spaCy. Each trains, and gives its parses and their CPU time."""
 
 import subprocess
 import sys
@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from ufal import udpipe
 
-from benchmarks.common import timed
+from benchmarks.common import cpu_seconds
 from cmtb_plugin import Tree, read_conllu, write_conllu
 from cmtb_plugin.corpus.conll import format_conllu
 
@@ -20,15 +20,21 @@ PASSES = 3
 Outcome = tuple[list[Tree], float]
 
 
-def run_supar(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
-    """SuPar is installed apart, since its requirements would replace AllenNLP's."""
-    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder]
-    subprocess.run([*install, "supar==1.1.4"], check=True)
+def run_supar(
+    trees: list[Tree], test: list[Tree], folder: Path, precision: str = "float32", layers: int = 0
+) -> Outcome:
+    """With `layers` of an encoder it is only timed, and gives no parses."""
+    folder = folder / "supar"
+    if not folder.exists():
+        # SuPar is installed apart, since its requirements would replace AllenNLP's.
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "supar==1.1.4"]
+        subprocess.run([*install, "--target", folder], check=True)
     for name, sentences in (("train", trees), ("dev", trees[:50]), ("test", test)):
         write_conllu(map(_plain, sentences), folder / f"{name}.conllx")
-    script = Path(__file__).with_name("supar_script.py")
-    subprocess.run([sys.executable, script, folder, str(PASSES)], check=True, stdout=sys.stderr)
-    return _trees(folder / "parsed.conllx", test), float((folder / "seconds").read_text())
+    script = [sys.executable, Path(__file__).with_name("supar_script.py"), folder]
+    subprocess.run([*script, str(PASSES), precision, str(layers)], check=True, stdout=sys.stderr)
+    parsed = [] if layers else _trees(folder / "parsed.conllx", test)
+    return parsed, float((folder / "seconds").read_text())
 
 
 def run_udpipe(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
@@ -42,9 +48,8 @@ def run_udpipe(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
     loaded = udpipe.Model.load(str(folder / "model"))
     pipeline = udpipe.Pipeline(loaded, "conllu", "none", "", "conllu")
     text = "".join(format_conllu(_plain(tree)) for tree in test)
-    parsed, seconds = timed(lambda: pipeline.process(text))
-    (folder / "parsed").write_text(parsed, "utf-8")
-    return _trees(folder / "parsed", test), seconds
+    (folder / "parsed").write_text(pipeline.process(text), "utf-8")
+    return _trees(folder / "parsed", test), cpu_seconds(lambda: pipeline.process(text), 1)
 
 
 def run_spacy(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
@@ -74,9 +79,9 @@ def run_spacy(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
         labels = ["ROOT" if label == "root" else label for label in tree.labels]
         return Example.from_dict(doc(tree), {"heads": heads, "deps": labels})
 
-    def parse() -> list[Tree]:
+    def parse(size: int = 256) -> list[Tree]:
         parsed = []
-        for tree, found in zip(test, parser.pipe(map(doc, test)), strict=True):
+        for tree, found in zip(test, parser.pipe(map(doc, test), batch_size=size), strict=True):
             heads = [0 if token.head == token else token.head.i + 1 for token in found]
             parsed.append(_with_arcs(tree, heads, [token.dep_.lower() for token in found]))
             format_conllu(parsed[-1])
@@ -87,7 +92,7 @@ def run_spacy(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
     batches = len(examples) // 32
     for step in range(PASSES * batches):
         nlp.update(examples[step % batches :: batches], sgd=optimizer, drop=0.1)
-    return timed(parse)
+    return parse(), min(cpu_seconds(lambda n=size: parse(n), 1) for size in (64, 256, 1_024))
 
 
 PEERS = {"SuPar": run_supar, "UDPipe 1": run_udpipe, "spaCy": run_spacy}

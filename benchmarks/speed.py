@@ -1,16 +1,18 @@
-"""Words a second in training, parsing and mixing, beside peers.
+"""The speed of parsing and training, beside peers: CPU time on one thread.
 
-python -m benchmarks.speed [stock] [peers] [mixing]
+python -m benchmarks.speed [TABLE...] [--large ARCHIVE] [--small ARCHIVE] [--languages XX...]
 """
 
+import argparse
+import copy
 import functools
-import json
-import sys
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import conllu
+import threadpoolctl
 import torch
 from allennlp.common import Params
 from allennlp.data import Batch, Instance, Vocabulary
@@ -18,31 +20,34 @@ from allennlp.models import Model
 from allennlp_models.structured_prediction import UniversalDependenciesDatasetReader
 from xopen import xopen
 
-from benchmarks import parser_peers
-from benchmarks.common import corpus, data_file, print_table, timed
-from cmtb_plugin import Parser, Tree, read_trees, score_trees
+from benchmarks import exported, parser_peers
+from benchmarks.common import corpus, cpu_seconds, print_table
+from benchmarks.speed_models import PRECISIONS, RELEASE, Models, batches_of
+from cmtb_plugin import Parser, Tree, score_trees
 from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
-from cmtb_plugin.corpus.conll import format_conllu
-from cmtb_plugin.corpus.folder import STARTER
-from cmtb_plugin.lexicon.build import LexiconSettings, treebank_lexicon
+from cmtb_plugin.corpus.starter import STARTER
 from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank
 from cmtb_plugin.parser.fields import to_instance
+from cmtb_plugin.parser.runs import write_archive
 from cmtb_plugin.parser.training import train
 
-_TRAINING_BATCHES = 40
 
-
-def batches_of(trees: list[Tree], words: int) -> list[list[Tree]]:
-    batches: list[list[Tree]] = [[]]
-    for tree in sorted(trees, key=len):
-        if batches[-1] and (len(batches[-1]) + 1) * len(tree) > words:
-            batches.append([])
-        batches[-1].append(tree)
-    return batches
+def training_step(models: Models) -> None:
+    """A step of the default encoder, on sentences that are new and on those that it has seen."""
+    rows = []
+    for precision in PRECISIONS:
+        old, new = (models.figures("step", version, precision) for version in (RELEASE, "today"))
+        assert old["tuned"] == new["tuned"], "the two versions tune other weights"
+        rows += [[f"{x}, {precision}", old[x], new[x], old[x] / new[x]] for x in ("new", "seen")]
+    print_table(["Seconds a step", RELEASE, "Today", "Ratio"], rows, 2)
+    run = models.ran("step", "today", "float32")
+    seconds = cpu_seconds(lambda: write_archive(run, run / "written.tar.gz"), 1)
+    size = (run / "written.tar.gz").stat().st_size / 1e6
+    print_table(["Writing its archive, seconds", "MB"], [[seconds, size]])
 
 
 def stock_config(ours: dict[str, Any]) -> dict[str, Any]:
-    """The same sizes, with a table of words as wide as our vector, cluster and spelling."""
+    """The same sizes, at its fastest: PyTorch's own LSTM, and best heads that need be no tree."""
     encoder = ours["encoder"]
     table = {"type": "embedding", "embedding_dim": encoder["input_size"] - 50, "sparse": False}
     shared = ["pos_tag_embedding", "arc_representation_dim", "tag_representation_dim", "dropout"]
@@ -50,91 +55,81 @@ def stock_config(ours: dict[str, Any]) -> dict[str, Any]:
         **{key: ours[key] for key in [*shared, "arc_feedforward", "tag_feedforward"]},
         "type": "biaffine_parser",
         "text_field_embedder": {"token_embedders": {"tokens": table}},
-        "encoder": {
-            **{key: encoder[key] for key in ("input_size", "hidden_size", "num_layers")},
-            "type": "stacked_bidirectional_lstm",
-            "recurrent_dropout_probability": encoder["dropout"],
-        },
+        "encoder": {**encoder, "type": "lstm", "bidirectional": True},
+        "use_mst_decoding_for_validation": False,
     }
 
 
-def against_stock() -> None:
+def against_stock(models: Models) -> None:
     """Both get the same batches. They parse with the weights that this short training gives."""
-    french = corpus("fr")
-    lexicon = treebank_lexicon(french, LexiconSettings())
-    config = Params.from_file(STARTER / "experiments" / "src_fr.jsonnet").as_dict(quiet=True)[
-        "model"
-    ]
+    config = Params.from_file(STARTER / "experiments" / "src_sv.jsonnet").as_dict(True)["model"]
     del config["tagger"]
+    lexicon = models.in_pytorch("small").model.text_field_embedder.lexicon
+    batches, test = batches_of(models.english, 1_000, 10), models.swedish[::2]
     reader = UniversalDependenciesDatasetReader()
 
     def stock_instance(tree: Tree) -> Instance:
         arcs = list(zip(tree.labels, tree.heads, strict=True))
         return reader.text_to_instance(list(tree.words), list(tree.tags), arcs)
 
-    everything = batches_of(french.trees, 1_000)
-    batches = everything[:: len(everything) // _TRAINING_BATCHES]
-    test = read_trees(data_file("fr", "test.conllu"))
-    speeds = {}
-    for name, settings, instance in (
-        ("cmtb", config, functools.partial(to_instance, lexicon=lexicon)),
-        ("stock", stock_config(config), stock_instance),
-    ):
-        vocab = Vocabulary.from_instances(map(instance, [*french.trees, *test]))
-        model = Model.from_params(Params(json.loads(json.dumps(settings))), vocab=vocab)
+    def speeds(precision: str, is_ours: bool) -> list[float]:
+        instance = to_instance if is_ours else stock_instance
+        settings = config | {"precision": precision} if is_ours else stock_config(config)
+        vocab = Vocabulary.from_instances(map(instance, [*models.english, *test]))
+        model = Model.from_params(Params(copy.deepcopy(settings)), vocab=vocab)
+        if is_ours:
+            model.text_field_embedder.adopt(lexicon)
         optimizer = torch.optim.Adam(model.parameters(), 5e-3)
         instances = [Batch(map(instance, batch)) for batch in batches]
+        halved = precision == "bfloat16" and not is_ours
+        autocast = functools.partial(torch.autocast, "cpu", torch.bfloat16, halved)
 
-        def one_pass(model=model, optimizer=optimizer, instances=instances) -> None:
+        def one_pass() -> None:
             for batch in instances:
-                batch.index_instances(model.vocab)
+                batch.index_instances(vocab)
                 optimizer.zero_grad()
-                model(**batch.as_tensor_dict())["loss"].backward()
+                with autocast():
+                    loss = model(**batch.as_tensor_dict())["loss"]
+                loss.backward()
                 optimizer.step()
 
-        def parse(model=model, name=name) -> None:
-            if name == "cmtb":
+        @torch.inference_mode()
+        def parse() -> None:
+            if is_ours:
                 Parser(model).parse_sentences(test)
-            else:
-                for batch in batches_of(test, 2_000):
-                    model.eval().forward_on_instances(list(map(stock_instance, batch)))
+                return
+            for batch in map(Batch, (map(instance, x) for x in batches_of(test, 2_000))):
+                batch.index_instances(vocab)
+                with autocast():
+                    model.eval()(**batch.as_tensor_dict())
 
-        speeds[name] = [
-            words / min(timed(work)[1] for _ in range(2))
-            for words, work in (
-                (sum(len(tree) for batch in batches for tree in batch), one_pass),
-                (sum(map(len, test)), parse),
-            )
-        ]
-    rows = zip(["Training", "Parsing"], speeds["cmtb"], speeds["stock"], strict=True)
-    print_table(["Words a second", "cmtb", "Stock", "Ratio"], [[*r, r[1] / r[2]] for r in rows])
+        training = sum(len(tree) for batch in batches for tree in batch) / cpu_seconds(one_pass, 2)
+        return [training, sum(map(len, test)) / cpu_seconds(parse, 2)]
+
+    rows = [
+        [f"{work}, {precision}", ours, stock, ours / stock]
+        for precision in PRECISIONS
+        for work, ours, stock in zip(
+            ["Training", "Parsing"], speeds(precision, True), speeds(precision, False), strict=True
+        )
+    ]
+    print_table(["Words a second", "cmtb", "Stock", "Ratio"], rows)
 
 
-def against_peers() -> None:
-    """All are trained briefly on the Swedish mixed treebank, and parse Swedish test to CoNLL-U."""
-    swedish = corpus("sv")
+def against_peers(models: Models) -> None:
+    """LAS on Swedish test, when all are trained briefly on the Swedish mixed treebank."""
+    swedish, test = corpus("sv"), models.swedish
     alignments = swedish.alignments(make_aligner(DEFAULT_FOR_TREES))
     trees = mix_treebank(
         swedish.trees, swedish.translations, alignments, swedish.languages, Mixing()
     ).trees
-    test = read_trees(data_file("sv", "test.conllu"))
     steps = parser_peers.PASSES * sum(map(len, trees)) // 1_000
-
-    def ours(trees: list[Tree], test: list[Tree], folder: Path) -> tuple[list[Tree], float]:
-        parser = train({"language": "sv", "steps": steps}, folder)
-        parsed = parser.parse_sentences(test)
-        return parsed, timed(lambda: "".join(map(format_conllu, parser.stream(test))))[1]
-
-    rows = []
-    for name, peer in {"cmtb": ours, **parser_peers.PEERS}.items():
-        with tempfile.TemporaryDirectory() as folder:
-            parsed, seconds = peer(trees, test, Path(folder))
-        rows.append([name, sum(map(len, test)) / seconds, score_trees(test, parsed).las])
-    header = ["Parser", "Words a second", "LAS", "cmtb's speed over its"]
-    print_table(header, [[*row, rows[0][1] / row[1]] for row in rows])
+    parses = {"cmtb": train({"language": "sv", "steps": steps}, models.work).parse_sentences(test)}
+    parses |= {name: peer(trees, test, models.work)[0] for name, peer in parser_peers.PEERS.items()}
+    print_table(["Parser", "LAS"], [[name, score_trees(test, x).las] for name, x in parses.items()])
 
 
-def mixing() -> None:
+def mixing(_: Models) -> None:
     """From the files to mixed trees, with tokens and posteriors in the cache."""
 
     def mix() -> None:
@@ -146,7 +141,7 @@ def mixing() -> None:
         with xopen(corpus("fr").treebank, encoding="utf-8") as file:
             conllu.parse(file.read())
 
-    ours, theirs = (min(timed(work)[1] for _ in range(3)) for work in (mix, read))
+    ours, theirs = cpu_seconds(mix), cpu_seconds(read)
     print_table(
         ["Mixing EWT, seconds", "Reading it with conllu", "Ratio"],
         [[ours, theirs, ours / theirs]],
@@ -154,7 +149,33 @@ def mixing() -> None:
     )
 
 
+def main() -> None:
+    tables = {
+        "large": exported.large, "small": exported.small, "start": exported.start,
+        "step": training_step, "stock": against_stock,
+        "accuracy": lambda models: exported.accuracy(models, options.languages),
+        "peers": against_peers, "mixing": mixing,
+    }  # fmt: skip
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", help=f"{', '.join(tables)}; default: the first five")
+    parser.add_argument("--large", type=Path, help="a model on XLM-R base")
+    parser.add_argument("--small", type=Path, help="a Swedish model of the default size")
+    parser.add_argument("--languages", nargs="+", default=["wo", "kk"], help="for accuracy")
+    parser.add_argument("--work", type=Path, help="a folder that keeps the models between runs")
+    options = parser.parse_args()
+    if unknown := set(options.tables) - tables.keys():
+        parser.error(f"there is no table {unknown.pop()}")
+    if "accuracy" in options.tables and not options.large:
+        parser.error("accuracy needs a trained model: give --large")
+    os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+    torch.set_num_threads(1)
+    with tempfile.TemporaryDirectory() as temporary, threadpoolctl.threadpool_limits(1):
+        work = (options.work or Path(temporary)).absolute()
+        work.mkdir(parents=True, exist_ok=True)
+        models = Models(work, options.large, options.small)
+        for table in options.tables or list(tables)[:5]:
+            tables[table](models)
+
+
 if __name__ == "__main__":
-    TABLES = {"stock": against_stock, "peers": against_peers, "mixing": mixing}
-    for table in sys.argv[1:] or TABLES:
-        TABLES[table]()
+    main()

@@ -1,11 +1,22 @@
-"""Runs SuPar 1.1.4 from the folder that it is installed in, at the size of our default network."""
+"""Runs SuPar 1.1.4 from the folder that it is installed in.
 
+With 0 layers it has the size of our small network, and is trained. Else it has so many of XLM-R's.
+"""
+
+import functools
 import os
 import sys
 import time
 from pathlib import Path
 
-folder, passes = Path(sys.argv[1]), int(sys.argv[2])
+import torch
+
+folder, passes, precision, layers = (
+    Path(sys.argv[1]),
+    int(sys.argv[2]),
+    sys.argv[3],
+    int(sys.argv[4]),
+)
 sys.path.insert(0, str(folder))
 # SuPar pickles its models; these are written just below.
 os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"
@@ -22,9 +33,26 @@ settings = {
     "lr": 5e-3, "mu": 0.9, "nu": 0.9, "eps": 1e-12, "weight_decay": 0, "decay": 0.75,
     "decay_steps": 5000, "checkpoint": False,
 }  # fmt: skip
+if layers:
+    from transformers import AutoConfig
+
+    whole = AutoConfig.from_pretrained
+    AutoConfig.from_pretrained = functools.partial(whole, num_hidden_layers=layers)
+    settings |= {"encoder": "bert", "bert": "FacebookAI/xlm-roberta-base", "n_arc_mlp": 192}
 parser = BiaffineDependencyParser.build(f"{folder}/model", build=True, **settings)
-parser.train(epochs=passes, batch_size=1000, verbose=False, **settings)
-for _ in range(2):
-    start = time.perf_counter()
-    parser.predict(f"{folder}/test.conllx", f"{folder}/parsed.conllx", verbose=False)
-    (folder / "seconds").write_text(str(time.perf_counter() - start))
+if not layers:
+    parser.train(epochs=passes, batch_size=1000, verbose=False, **settings)
+
+
+def parse(**options: object) -> float:
+    start = time.process_time()
+    with torch.autocast("cpu", torch.bfloat16, enabled=precision == "bfloat16"):
+        parser.predict(f"{folder}/test.conllx", f"{folder}/parsed.conllx", verbose=False, **options)
+    return time.process_time() - start
+
+
+# Mending arcs into a tree takes longer the less a model has learnt, so it is left out of the time.
+seconds = min(parse(tree=False, buckets=n, batch_size=size) for n, size in ((8, 5000), (32, 2000)))
+(folder / "seconds").write_text(str(seconds))
+if not layers:
+    parse(tree=True)
