@@ -123,7 +123,7 @@ def test_init_writes_a_config_for_any_pair_and_overwrites_nothing(cmtb, tmp_path
     import cmtb_plugin.parser.plugin  # noqa: F401
 
     command = "init", tmp_path, "--lang=myv", "--source-lang=fi", "--translator", 'it\'s/a "model"'
-    assert "multilingual" in cmtb(*command).err
+    assert "allennlp train experiments/fi_to_myv.jsonnet" in cmtb(*command).err
     config = tmp_path / "experiments" / "fi_to_myv.jsonnet"
     reader = Params.from_file(config)["dataset_reader"]
     assert (reader["source_language"], reader["translator"]) == ("fi", command[-1])
