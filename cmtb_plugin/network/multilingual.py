@@ -31,6 +31,8 @@ class MultilingualEmbedder(Placed):
     tokenizer are then rebuilt from what is saved with the weights, with no download.
     """
 
+    reader: EncoderInputs
+
     def __init__(
         self,
         pretrained_file: str | None = None,
@@ -168,8 +170,8 @@ class MultilingualEmbedder(Placed):
         network.requires_grad_(False)
         # ALBERT's layers share their weights, which count as the highest layer that has them.
         sharing = depth / (max(numbered.values(), default=0) + 1)
-        for weight, number in numbered.items():
-            weight.requires_grad_((number + 1) * sharing > frozen)
+        for weight, layer in numbered.items():
+            weight.requires_grad_((layer + 1) * sharing > frozen)
         # The table of pieces is most of an archive, and is never tuned.
         network.get_input_embeddings().half()
         self.network, self.description = network, description

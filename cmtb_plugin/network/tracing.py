@@ -66,7 +66,7 @@ def parser_graphs(model: Any, batches: Sequence[Batch]) -> dict[str, bytes]:
     examples = [
         # Each word's head is the one before it.
         {
-            "states": read(**x)["states"],
+            "states": read(**x)["states"],  # type: ignore[arg-type]
             "is_word": x["is_word"],
             "heads": x["is_word"].nonzero()[:, 1],
         }
@@ -123,7 +123,9 @@ def traced(step: Callable[..., Tensors], examples: Sequence[Tensors]) -> bytes:
         for name, tensor in first.items()
     }
     # The newer exporter takes a minute for an LSTM, and the PyTorch that AllenNLP pins lacks it.
-    older = {"dynamo": False} if "dynamo" in inspect.signature(torch.onnx.export).parameters else {}
+    older: dict[str, Any] = (
+        {"dynamo": False} if "dynamo" in inspect.signature(torch.onnx.export).parameters else {}
+    )
     file: Any = io.BytesIO()
     try:
         with warnings.catch_warnings():

@@ -115,11 +115,11 @@ class TrainingBar(TrainerCallback):
         done += trainer._start_after_batches_in_epoch_completed
         self._bar = stage_bar("training", "steps", steps * trainer._num_epochs or None, done)
 
-    def on_batch(self, *arguments: Any, is_training: bool, **kwargs: Any) -> None:
-        if self._bar is not None and is_training:
+    def on_batch(self, *arguments: Any, **kwargs: Any) -> None:
+        if self._bar is not None and kwargs["is_training"]:
             self._bar.update()
 
-    def on_epoch(self, trainer: Any, metrics: dict[str, Any], **kwargs: Any) -> None:
+    def on_epoch(self, trainer: Any, metrics: dict[str, Any], *others: Any, **kwargs: Any) -> None:
         if self._bar is not None:
             shown = {"loss": "training_loss", "LAS": "validation_LAS"}
             found = {name: metrics[key] for name, key in shown.items() if key in metrics}

@@ -39,7 +39,7 @@ class CorrectedReader(CheckedKeys, DatasetReader):
         with plain_errors():
             # First, so that a slip in them shows before the other reader's long work.
             trees = read_corrections(self._paths)
-            fields = [instance["sentences"] for instance in self._reader.read(file_path)]
+            fields: list[Any] = [instance["sentences"] for instance in self._reader.read(file_path)]
             others = TrainingSet(
                 [Example(field.sentence, field.weights) for field in fields],
                 merged_extras(dict.fromkeys(field.extras for field in fields if field.extras)),

@@ -47,6 +47,9 @@ FORMAT_VERSION = 2
 class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
     """The stock parser's layers, with its input, label scoring, decoder and metric replaced."""
 
+    vocab: Vocabulary
+    text_field_embedder: Any
+
     default_predictor = "cmtb"
     # Format 1 has no card.
     authorized_missing_keys: ClassVar[list[str]] = [r"^_card\."]

@@ -30,7 +30,7 @@ def install() -> None:
     _wrap(run_logging, "prepare_global_logging", _log_to_file)
     _wrap(Tqdm, "tqdm", _bar_unless_quiet)
     # The original never reads the checksum, and leaves its folder behind when it fails.
-    archival.extracted_archive = runs.unpacked
+    archival.extracted_archive = runs.unpacked  # type: ignore[assignment]
     gradient_descent_trainer.DEFAULT_CALLBACKS += (console.TrainingBar,)  # type: ignore[assignment]
 
 

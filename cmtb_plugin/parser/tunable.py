@@ -36,7 +36,8 @@ class Tunable:
         keys = Params(copy.deepcopy(self.config["model"]))
         remove_keys_from_params(keys)
         with _seeded(seed):
-            self.model: CrossLingualParser = Model.from_params(vocab=vocabulary, params=keys)
+            built: Any = Model.from_params(vocab=vocabulary, params=keys)
+            self.model: CrossLingualParser = built
             FromTeacher(start.model).fill(self.model)
         self.model.to(next(start.model.parameters()).device).eval()
         self._encoder = getattr(self.model.text_field_embedder, "network", torch.nn.Module())

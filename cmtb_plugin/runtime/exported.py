@@ -62,11 +62,11 @@ class ExportedModel:
             return
         counts = count_scripts("".join(batch.column("words")))
         for script, count in counts.most_common(1):
-            if script not in self._scripts and count > counts.total() / 2:
+            if script not in (self._scripts or ()) and count > counts.total() / 2:
                 logger.warning(
                     "%s is cut to text in %s, and parses text in %s less well. "
                     "`cmtb export --script` chooses the scripts.",
-                    self._path, " and ".join(self._scripts), script,
+                    self._path, " and ".join(self._scripts or ()), script,
                 )  # fmt: skip
                 self._scripts = None
 
@@ -75,7 +75,7 @@ def encode(encoder: Graph, table: PieceTable, pieces: np.ndarray) -> np.ndarray:
     """(all pieces, dimensions), from (windows, pieces)."""
     is_piece = pieces != PADDING
     lengths = is_piece.sum(axis=1)
-    states = {}
+    states: dict[int, np.ndarray] = {}
     for rows in _windows_of_like_length(lengths):
         embedded = table.look_up(pieces[rows][is_piece[rows]])
         found = encoder({"embedded": embedded, "is_piece": is_piece[rows, : lengths[rows[0]]]})

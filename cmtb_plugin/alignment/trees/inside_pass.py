@@ -170,7 +170,7 @@ def _draft_terms(
         for item in range(np.uint64(item_starts[left]), np.uint64(item_starts[left + 1])):
             start, middle = spans[item, 0], np.uint32(spans[item, 1])
             if left_alone > 0:
-                add(start, middle, left_alone * inside[item])
+                add(start, middle, left_alone * inside[item])  # type: ignore[arg-type]
             following = charts.first_items[right, middle]
             while following >= 0:
                 other = np.uint32(following)
