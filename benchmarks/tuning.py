@@ -22,7 +22,8 @@ from benchmarks.tuning_report import CURVE, CURVE_LANGUAGES, LANGUAGES, POOL_LAN
 from cmtb_plugin.corpus.conll import format_conllu, parse_conllu, read_trees
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.evaluation.parse_scores import score_trees
-from cmtb_plugin.parser.archive import Loaded, load_with_config
+from cmtb_plugin.parser.archive import load_with_config
+from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.tunable import remembering
 from cmtb_plugin.runtime.batching import parse_all
 from cmtb_plugin.runtime.calibration import calibration_error
@@ -59,12 +60,12 @@ class Runs:
             with text_output(self._path) as file:
                 print(json.dumps(self._found, indent=1, sort_keys=True), file=file)
 
-    def parse(self, loaded: Loaded, gold: Sequence[Tree]) -> list[Tree]:
-        with remembering(loaded):
-            return parse_all(loaded.model, list(map(bare, gold)), self.language, True)
+    def parse(self, model: CrossLingualParser, gold: Sequence[Tree]) -> list[Tree]:
+        with remembering(model):
+            return parse_all(model, list(map(bare, gold)), self.language, True)
 
     def untuned(self, model: Path) -> Figures:
-        return figures(self._test, self.parse(_load(model), self._test))
+        return figures(self._test, self.parse(_load(model).model, self._test))
 
     def tuned(
         self, model: Path, trees: Sequence[Sentence], hold_out: bool = False, seed: int = 1
@@ -73,13 +74,13 @@ class Runs:
         start, began = _load(model), time.process_time()
         tuned = tune(start, trees, self.language, hold_out, seed).tuned
         seconds = time.process_time() - began
-        found = figures(self._test, self.parse(Loaded(tuned.model, tuned.config), self._test))
+        found = figures(self._test, self.parse(tuned.model, self._test))
         return found | {"CPU seconds": seconds, "trees": len(trees), "words": sum(map(len, trees))}
 
     def chosen(self, model: Path, way: str, seed: int) -> Figures:
         order: Iterable[int] = random.Random(seed).sample(range(len(self.few)), len(self.few))
         if way == "suggest":
-            order = choose(self.parse(_load(model), self.few), [])
+            order = choose(self.parse(_load(model).model, self.few), [])
         return self.tuned(model, first_words(self.few[place] for place in order), seed=seed)
 
     def udpipe(self) -> Figures:

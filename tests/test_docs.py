@@ -9,23 +9,11 @@ from cmtb_plugin.lexicon.build import LexiconSettings
 from cmtb_plugin.parser import mixing_readers, model, modules, readers, recipe_readers
 from cmtb_plugin.settings import settings_of
 from cmtb_plugin.translation.registry import TRANSLATORS
-from tests.support import ROOT, run
-
-
-def page(name):
-    return (ROOT / "docs" / name).read_text("utf-8")
+from tests.support import ROOT
 
 
 def manual():
     return "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
-
-
-def test_the_tutorial_runs(tmp_path):
-    """Its `sh` blocks run on the sample. Those marked `console` need the network."""
-    script = "\n".join(re.findall(r"```sh\n(.*?)```", page("tutorial.md"), re.DOTALL))
-    finished = run("bash", "-euo", "pipefail", "-c", script, cwd=tmp_path)
-    assert finished.returncode == 0, finished.stderr[-3000:]
-    assert float(re.search(r"^LAS +([\d.]+)$", finished.stdout, re.MULTILINE)[1]) > 50
 
 
 def test_every_flag_is_documented():

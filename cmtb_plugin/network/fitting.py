@@ -25,8 +25,8 @@ class Schedule:
     rate: float = 1e-3
     spelling_rate: float = 1e-2
     """Each row of the spelling table is met in few steps."""
-    kept: float = 0.2
-    """The share of the old weights in the new ones (Wortsman et al. 2022)."""
+    worth_of_start: float = 150
+    """In words. The old and the new weights are averaged, by this against the words learnt from."""
 
     def steps(self, words: int) -> int:
         one_pass = words / self.batch_words
@@ -49,7 +49,8 @@ def fit(
         is_table = name.endswith(("spelling.table.weight", "spelling.weight"))
         by_rate.setdefault(schedule.spelling_rate if is_table else schedule.rate, []).append(weight)
     optimizer = _adam([{"params": own, "lr": rate} for rate, own in by_rate.items()])
-    steps = schedule.steps(sum(map(len, sentences)))
+    words = sum(map(len, sentences))
+    steps = schedule.steps(words)
     rates = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (_WARM_UP * steps), 1 - step / steps)
     )
@@ -62,7 +63,7 @@ def fit(
         rates.step()
     with torch.no_grad():
         for name, weight in weights.items():
-            weight.lerp_(old[name], schedule.kept)
+            weight.lerp_(old[name], 1 - words / (words + schedule.worth_of_start))
 
 
 def _adam(groups: list[dict[str, object]]) -> torch.optim.Adam:

@@ -56,7 +56,7 @@ class Tunable:
             weight.data.copy_(untuned)
         self.model.train()
         self._encoder.eval()
-        with _seeded(self._seed), remembering(Loaded(self.model, self.config)):
+        with _seeded(self._seed), remembering(self.model):
             fit(self.model, loss_of, trees, schedule, description)
         self.model.eval()
 
@@ -69,12 +69,11 @@ class Tunable:
             write_archive(run, path)
 
 
-def remembering(loaded: Loaded) -> contextlib.AbstractContextManager[None]:
+def remembering(model: CrossLingualParser) -> contextlib.AbstractContextManager[None]:
     """Meanwhile a sentence passes through an encoder once, whichever model has that encoder."""
-    embedder = loaded.model.text_field_embedder
-    if not isinstance(embedder, MultilingualEmbedder):
-        return contextlib.nullcontext()
-    return embedder.teaching(None, loaded.config["model"]["text_field_embedder"].get("int8", False))
+    embedder = model.text_field_embedder
+    has_encoder = isinstance(embedder, MultilingualEmbedder)
+    return embedder.teaching() if has_encoder else contextlib.nullcontext()
 
 
 def _grown_config(old: dict[str, Any], trees: Sequence[Sentence], language: str) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def tune(
     )
     held_out: list[Sentence] = []
     after, calibration = [], Calibration()
-    with remembering(start), remembering(Loaded(model, tuned.config)):
+    with remembering(start.model), remembering(model):
         lessons = _with_features(start.model, trees, language)
         trials = list(folds(lessons, set(old_card.corrected), seed)) if hold_out else []
         # Without a tagger, only the grown model can read tags that are new.

@@ -1,4 +1,5 @@
 import json
+import math
 import re
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from tests.support import CLEAN, DEV, FORMATS, validate
 SMALL, LARGE = FORMATS / "model-1.tar.gz", FORMATS / "model-1-encoder.tar.gz"
 TREES = read_trees(DEV)
 BRIEF = Schedule(passes=0, fewest_steps=2)
-THOROUGH = Schedule(passes=0, fewest_steps=60, rate=2e-2, kept=0)
+THOROUGH = Schedule(passes=0, fewest_steps=60, rate=2e-2, worth_of_start=0)
 
 
 def in_own_style(tree):
@@ -61,7 +62,7 @@ def test_a_model_of_the_last_release_learns_the_user_s_style(model, tmp_path):
 def test_keeping_all_of_the_old_weights_changes_no_arc(model):
     start = load_with_config(model)
     trees = [replace(tree, features=("Own=Yes",) * len(tree)) for tree in TREES[:5]]
-    done = tune(start, trees, hold_out=False, schedule=replace(BRIEF, kept=1))
+    done = tune(start, trees, hold_out=False, schedule=replace(BRIEF, worth_of_start=math.inf))
     old, new = (Parser(x).parse_sentences(TREES) for x in (start.model, done.tuned.model))
     assert [tree.heads for tree in old] == [tree.heads for tree in new]
 
