@@ -114,8 +114,9 @@ local choose(kind, name, choices) =
     local pretrained = size == 'encoder';
     assert std.length(targets) > 0 && std.length(sources) > 0 : 'a list of languages is empty.';
     assert std.length(targets + sources) == 2 || pretrained : "several languages need size='encoder'.";
-    // Only `src` may be trained for its own first source, as a teacher is.
-    local guarded = if system == 'src' && targets == sources[:1] then sources[1:] else sources;
+    // A language is its own source in a teacher's `src`, and where `data` is a file of its trees.
+    local supervised = system == 'src' || std.length(std.findSubstr('.conll', data)) > 0;
+    local guarded = if supervised && targets == sources[:1] then sources[1:] else sources;
     assert std.length(std.setInter(std.set(targets), std.set(guarded))) == 0 : 'a target language is also a source.';
     assert system != 'delex' || !pretrained : "delex reads no words, so it cannot have size='encoder'.";
     local net = choose('size', size, sizes);

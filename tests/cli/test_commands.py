@@ -115,7 +115,9 @@ def test_parse_changes_only_heads_and_labels_and_ignores_the_given_ones(cmtb, tr
     (out,) = {cmtb("parse", trained, write("in.conllu", variant)).out for variant in variants}
 
     def other_columns(conllu):
-        return [line.split("\t")[:6] + line.split("\t")[8:] for line in conllu.splitlines()]
+        # UD requires the text, so it is added where it is missing.
+        rows = [line.split("\t") for line in conllu.splitlines() if not line.startswith("# text")]
+        return [row[:6] + row[8:] for row in rows]
 
     assert other_columns(out) == other_columns(text)
 
