@@ -20,7 +20,7 @@ def make_glossary(
     linked: Iterable[Linked], entries: Iterable[tuple[str, str]] = ()
 ) -> dict[str, str]:
     """Target words in their lookup forms, each with one word of the pivot."""
-    glosses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    glosses: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     occurrences: Counter[str] = Counter()
     spellings: Counter[str] = Counter()
     for own in linked:
@@ -37,8 +37,8 @@ def make_glossary(
             glosses[lookup_form(word)][lookup_form(source_word)] += _WEIGHT_OF_AN_ENTRY + commonness
     glossary = {}
     for form, found in sorted(glosses.items()):
-        gloss, links = found.most_common(1)[0]
+        gloss = max(found, key=found.__getitem__)
         is_word = any(map(str.isalpha, form)) and any(map(str.isalpha, gloss))
-        if is_word and links >= max(_FEWEST_LINKS, _LEAST_SHARE * occurrences[form]):
+        if is_word and found[gloss] >= max(_FEWEST_LINKS, _LEAST_SHARE * occurrences[form]):
             glossary[form] = max(gloss, gloss.capitalize(), key=spellings.__getitem__)
     return glossary

@@ -51,7 +51,7 @@ def find_particles(tagged: Sequence[Sentence], votes: Sequence[Votes]) -> dict[s
 
 def with_particles(example: Example, votes: Votes, particles: Mapping[str, Role]) -> Example:
     sentence = example.sentence
-    tags, heads, labels = map(list, (sentence.tags, sentence.heads, sentence.labels))
+    tags, heads, labels = list(sentence.tags), list(sentence.heads), list(sentence.labels)
     weights = list(example.weights or [1.0] * len(sentence))
     for index, word in enumerate(sentence.words):
         role = particles.get(lookup_form(word))

@@ -61,14 +61,11 @@ def closeness_of_pivots(texts: Sequence[ParallelText], segmenter: Segmenter) -> 
     found: dict[str, float] = {}
     for text in texts:
         if text.pivot not in found:
-            sources, targets = (
-                tokenize_lines(
-                    [x for x in side[:_PAIRS_IN_A_TRIAL] if isinstance(x, str)], language
-                )
-                for side, language in zip(
-                    read_sides(text.files), (text.pivot, segmenter), strict=True
-                )
+            first, second = (
+                [line for line in side[:_PAIRS_IN_A_TRIAL] if isinstance(line, str)]
+                for side in read_sides(text.files)
             )
+            sources, targets = tokenize_lines(first, text.pivot), tokenize_lines(second, segmenter)
             found[text.pivot] = trial_closeness(list(map(SentencePair, sources, targets)))
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 

@@ -44,7 +44,8 @@ def try_readings(
         )
         for own in pivots
     ]
-    for pivot, glossary in {None: {}, **glossaries(others, entries)}.items():
+    plain: tuple[str | None, dict[str, str]] = None, {}
+    for pivot, glossary in [plain, *glossaries(others, entries).items()]:
         parses = read(sentences, language, glossary)
         yield Trial(pivot, _agreement(sample, parses), _mean_confidence(parses))
 

@@ -59,7 +59,7 @@ def tag_votes(ballots: Sequence[Ballot]) -> list[Counter[str]]:
     total = sum(ballot.weight for ballot in ballots)
     for ballot in ballots:
         for source, target, strength in _strong(ballot.links):
-            votes[target][ballot.parse.tree.tags[source]] += strength * ballot.weight / total
+            votes[target].update({ballot.parse.tree.tags[source]: strength * ballot.weight / total})
     return votes
 
 
