@@ -51,8 +51,9 @@ class FrozenLayers:
             lengths = is_piece[new].sum(dim=1).tolist()
             states = self._encode(pieces[new, : max(lengths)], is_piece[new, : max(lengths)])
             found = dict(zip((keys[row] for row in new), states.split(lengths), strict=True))
-        states = torch.cat([found[key] if key in found else self._states[key] for key in keys])
         self._states |= found
+        with torch.autocast("cpu", enabled=False):  # Under bfloat16 it refuses to join float16.
+            states = torch.cat([self._states[key] for key in keys])
         self._room -= sum(map(len, found.values()))
         while self._room < 0:
             self._room += len(self._states.pop(next(iter(self._states))))

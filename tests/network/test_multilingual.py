@@ -82,6 +82,16 @@ def test_the_upper_layers_are_tuned_unless_all_are_frozen(kind, encoder, tmp_pat
     assert not tuned(layers=2, frozen_layers=2)
 
 
+@pytest.mark.parametrize("keys", [{"frozen_layers": 1}, {"frozen_layers": 2, "int8": True}])
+def test_frozen_layers_serve_training_in_bfloat16_on_any_cpu(keys, encoder):
+    embedder = MultilingualEmbedder(str(encoder), layers=2, **keys).train()
+    batch = Batch([Sentence.from_words(["we", "sleep"]), Sentence.from_words(["a"])], "en")
+    with torch.autocast("cpu", torch.bfloat16):
+        new, remembered = embedder(batch), embedder(batch)
+    assert new.equal(remembered)
+    torch.testing.assert_close(new, embedded(embedder, "we sleep", "a"), atol=0.1, rtol=0)
+
+
 @pytest.mark.parametrize("kind", ["albert", "bert", "deberta-v2"])
 @pytest.mark.parametrize("dropout", [0, 0.3])
 def test_the_key_dropout_holds_for_the_whole_encoder(kind, dropout, encoder, tmp_path):
