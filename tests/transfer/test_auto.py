@@ -38,17 +38,31 @@ def built(settings=AutoSettings(), **materials):  # noqa: B008
     return auto_training_set(Survey(Segmenter("xx"), Materials(**materials), []), read, settings)
 
 
-@pytest.mark.parametrize("code_mixing", [True, False])
-def test_the_trees_of_a_cipher_are_recovered(code_mixing):
-    found = built(AutoSettings(code_mixing=code_mixing), pairs={"en": PAIRS})
+def share_recovered(found):
     gold = {cipher(tree.words): tree for tree in TREES}
     right = [
         (own.heads[n], own.tags[n]) == (gold[own.words].heads[n], gold[own.words].tags[n])
         for own in found.sentences()
         for n in range(len(own))
     ]
-    assert len(right) > 2000 and sum(right) > 0.95 * len(right)
+    assert len(right) > 2000
+    return sum(right) / len(right)
+
+
+@pytest.mark.parametrize("code_mixing", [True, False])
+def test_the_trees_of_a_cipher_are_recovered(code_mixing):
+    # The stand-in knows a sentence only if all its words are glossed, which takes the word list.
+    found = built(AutoSettings(code_mixing=code_mixing), pairs={"en": PAIRS}, entries=ENTRIES)
+    assert share_recovered(found) > 0.95
     assert found.extras.glossary.get("ehtu") == ("the" if code_mixing else None)
+
+
+def test_a_base_that_no_gloss_helps_to_read_does_not_outvote_the_translations():
+    def read_without_glosses(sentences, language, glossary=None):
+        return read(sentences, language)
+
+    survey = Survey(Segmenter("xx"), Materials(pairs={"en": PAIRS}), [])
+    assert share_recovered(auto_training_set(survey, read_without_glosses, AutoSettings())) > 0.95
 
 
 def test_a_language_that_the_base_reads_well_gets_no_glosses():
