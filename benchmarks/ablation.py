@@ -33,7 +33,7 @@ ROWS = {
     "english": Row(["{}/bitext.*"]),
     "no-word-list": Row([name for name in _EVERYTHING if "dictionary" not in name]),
     "no-code-mixing": Row(_EVERYTHING, {"code_mixing": False}),
-    "twice-the-words": Row(_EVERYTHING, {"words": 60_000}),
+    "half-the-words": Row(_EVERYTHING, {"words": 30_000}),
 }
 
 

@@ -42,7 +42,7 @@ _NOTHING_TO_LEARN = Example(Sentence.from_words(["."]), (0.0,))
 
 @dataclass(frozen=True, kw_only=True)
 class AutoSettings:
-    words: int = 30_000
+    words: int = 60_000
     """Of the language's text that get trees."""
     pivots: int = 2
     """Languages of a shared text that vote, beside English and those of the user's own texts."""
