@@ -4,6 +4,7 @@ import contextlib
 import copy
 import json
 import tempfile
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,14 @@ from typing import Any
 import torch
 from allennlp.common import Params
 from allennlp.common.params import remove_keys_from_params
+from allennlp.data import Vocabulary
 from allennlp.models import Model
 
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
 from cmtb_plugin.network.fitting import Schedule, fit
 from cmtb_plugin.network.multilingual import MultilingualEmbedder
 from cmtb_plugin.parser.archive import Loaded
-from cmtb_plugin.parser.fields import SentenceField, to_instance
+from cmtb_plugin.parser.fields import SentenceField
 from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.runs import CONFIG, write_archive
 from cmtb_plugin.parser.starting import FromTeacher
@@ -31,8 +33,7 @@ class Tunable:
 
     def __init__(self, start: Loaded, trees: Sequence[Sentence], language: str, seed: int) -> None:
         self.config, self._seed = _grown_config(start.config, trees, language), seed
-        vocabulary = copy.deepcopy(start.model.vocab)
-        vocabulary.extend_from_instances(map(to_instance, trees))
+        vocabulary = _grown_vocabulary(start.model.vocab, trees)
         keys = Params(copy.deepcopy(self.config["model"]))
         remove_keys_from_params(keys)
         with _seeded(seed):
@@ -74,6 +75,17 @@ def remembering(model: CrossLingualParser) -> contextlib.AbstractContextManager[
     embedder = model.text_field_embedder
     has_encoder = isinstance(embedder, MultilingualEmbedder)
     return embedder.teaching() if has_encoder else contextlib.nullcontext()
+
+
+def _grown_vocabulary(old: Vocabulary, trees: Sequence[Sentence]) -> Vocabulary:
+    """As `extend_from_instances` makes it, but that prints a progress bar."""
+    counts: dict[str, Any] = defaultdict(Counter)
+    for tree in trees:
+        SentenceField(tree).count_vocab_items(counts)
+    grown = copy.deepcopy(old)
+    for namespace, own in counts.items():
+        grown.add_tokens_to_namespace([name for name, _ in own.most_common()], namespace)
+    return grown
 
 
 def _grown_config(old: dict[str, Any], trees: Sequence[Sentence], language: str) -> dict[str, Any]:

@@ -104,6 +104,7 @@ def test_the_command_takes_partial_trees_and_teaches_tokenising(cmtb, write, tmp
     new = tmp_path / "out" / "new.tar.gz"
     outcome = cmtb("tune", SMALL, tmp_path / "partial.conllu", write("more", joined), "-o", new)
     assert outcome.status == 0 and "learnt from 5 trees" in outcome.err
+    assert "it/s" not in outcome.err
     assert re.search(r"^LAS +[\d.]+ +[\d.]+ +[-+][\d.]+  -$", outcome.out, re.MULTILINE)
     assert "too few sentences to tell" in outcome.out
     assert "too few to tell" in load_parser(new).model.card.report["tuning"]
