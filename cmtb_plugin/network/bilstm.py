@@ -1,5 +1,7 @@
 """A BiLSTM on PyTorch's fused kernels."""
 
+from typing import Any
+
 import torch
 
 from cmtb_plugin.network.dropout import drop_dimensions
@@ -21,6 +23,19 @@ class FusedBiLstm(torch.nn.Module):
             torch.nn.ModuleList(_lstm(size, hidden_size) for size in sizes) for _ in range(2)
         )
         self._dropout = dropout
+
+    @classmethod
+    def like(cls, stacked: Any) -> "FusedBiLstm":
+        """With the weights of an AllenNLP `StackedBidirectionalLstm` that has no highway."""
+        fused = cls(stacked.input_size, stacked.hidden_size, stacked.num_layers)
+        own = zip(fused.forward_layers, fused.backward_layers, strict=True)
+        for lstms, layers in zip(own, stacked.lstm_layers, strict=True):
+            for lstm, layer in zip(lstms, layers, strict=True):
+                inputs, states = layer.cell.input_linearity, layer.cell.state_linearity
+                weights = {"weight_ih_l0": inputs.weight, "weight_hh_l0": states.weight}
+                biases = {"bias_ih_l0": torch.zeros_like(states.bias), "bias_hh_l0": states.bias}
+                lstm.load_state_dict(weights | biases)
+        return fused
 
     def get_input_dim(self) -> int:
         return self._input_size

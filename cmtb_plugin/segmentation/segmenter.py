@@ -17,13 +17,14 @@ from cmtb_plugin.segmentation.default import Default
 from cmtb_plugin.segmentation.exceptions import Exceptions, read_exceptions
 from cmtb_plugin.segmentation.learning.from_text import TextLessons, learn_from_text
 from cmtb_plugin.segmentation.learning.from_trees import TreeLessons
+from cmtb_plugin.segmentation.sentence_ends import with_starts_at_spaces
 from cmtb_plugin.segmentation.tokens import Pieces, Token, composed
 from cmtb_plugin.segmentation.unspaced import needs_word_list
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.cache import fingerprint
 
 FORMAT_VERSION = 1
-RULES_VERSION = 5
+RULES_VERSION = 6
 """Raise this whenever the same segmenter comes to split a text in another way."""
 
 # Corpora such as Europarl come with "l ' homme" for "l'homme".
@@ -78,8 +79,8 @@ class Segmenter:
         """The tokens that start a sentence, whatever has cut the text into them."""
         starts = self.default.starts(pieces)
         if self.from_trees:
-            return self.from_trees.ends.starts(pieces, starts, by_word_list)
-        return starts
+            starts = self.from_trees.ends.starts(pieces, starts, by_word_list)
+        return with_starts_at_spaces(pieces, starts) if by_word_list else starts
 
     def _pieces(self, text: str, by_word_list: bool) -> Pieces:
         pieces = self.default.pieces(text, by_word_list)

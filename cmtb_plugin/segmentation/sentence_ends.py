@@ -1,5 +1,6 @@
 """Where sentences end, in any script."""
 
+import itertools
 import operator
 import unicodedata
 
@@ -26,6 +27,10 @@ _COMMAS = frozenset(",;:،、，")
 _JAPANESE_QUOTATIVES = frozenset(["と", "って", "という"])
 _QUOTES = frozenset("\"'“”‘’«»‹›")
 _MAX_OPENING_MARKS = 4
+_SPACE_MAY_BE_STOP = regex.compile(r"[[\p{Thai}\p{Lao}]&&[\p{L}\p{M}]]{2}", regex.V1)
+_LONGEST_WITHOUT_STOP = 80
+_SHORTEST_AT_A_SPACE = 15
+"""In tokens. Most spaces part phrases, so a sentence ends at one only when it is due."""
 _FIRST_CHARACTER = operator.itemgetter(0)
 
 
@@ -52,6 +57,19 @@ def sentence_starts(pieces: Pieces, rules: Conventions) -> list[int]:
         if end < len(texts) and not is_bare and not _goes_on(pieces, index, end, capitals):
             starts.append(end)
     return starts
+
+
+def with_starts_at_spaces(pieces: Pieces, starts: list[int]) -> list[int]:
+    """Thai and Lao end a sentence with a mere space. What is too long for one is cut at some."""
+    _, texts, gaps = pieces
+    found = []
+    for start, end in itertools.pairwise([*starts, len(texts)]):
+        found.append(start)
+        for index in range(start + 1, end) if end - start > _LONGEST_WITHOUT_STOP else ():
+            is_due = index - found[-1] >= _SHORTEST_AT_A_SPACE and is_space(gaps[index - 1])
+            if is_due and _SPACE_MAY_BE_STOP.match(texts[index - 1][-1] + texts[index][0]):
+                found.append(index)
+    return found
 
 
 def _goes_on(pieces: Pieces, stop: int, end: int, capitals: bool) -> bool:

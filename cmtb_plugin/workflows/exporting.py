@@ -19,8 +19,6 @@ from cmtb_plugin.workflows.loading import load_parser
 
 ALL_SCRIPTS = "all"
 
-"""Windows, and the pieces of each."""
-
 
 def export(run: PathLike, language: str | None = None, scripts: Collection[str] = ()) -> ModelFile:
     """`run` is a model.tar.gz or its folder. By default, `scripts` are those of the language."""
@@ -46,6 +44,7 @@ def export_model(
     from cmtb_plugin.network.multilingual import MultilingualEmbedder
     from cmtb_plugin.network.tracing import parser_graphs
 
+    _fuse_lstm(model)
     model.cpu().eval().requires_grad_(False)
     language, card = language or model.language, model.card
     if not same_language(language, model.language):
@@ -57,6 +56,15 @@ def export_model(
         return replace(stored, lexicon=embedder.lexicon)
     stored.graphs["encode"] = _encoder_graph(embedder, batches)
     return _with_pieces(stored, embedder, scripts)
+
+
+def _fuse_lstm(model: Any) -> None:
+    """That of the `paper` size loops over the words in Python, which tracing cannot record."""
+    from cmtb_plugin.network.bilstm import FusedBiLstm
+
+    stacked: Any = getattr(model.encoder, "_module", None)
+    if hasattr(stacked, "lstm_layers") and not stacked.lstm_layers[0][0].use_highway:
+        model.encoder = FusedBiLstm.like(stacked)
 
 
 def _example(model: Any, language: str, lengths: tuple[int, ...]) -> Batch:

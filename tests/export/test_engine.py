@@ -1,11 +1,13 @@
 """An exported model against the same model in PyTorch."""
 
+import copy
 import logging
 import shutil
 
 import numpy as np
 import pytest
 import torch
+from allennlp.modules.seq2seq_encoders import StackedBidirectionalLstmSeq2SeqEncoder
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoConfig, AutoModel
@@ -71,6 +73,15 @@ def test_stored_archives_score_the_same_once_exported(archive, tolerance, tmp_pa
         original.score(tagged).arcs[tagged.is_word],
         atol=50 * tolerance,
     )
+
+
+def test_the_lstm_of_the_paper_size_is_exported(encoder, tmp_path):
+    model, _ = encoder_model(encoder, steps=0)
+    model.encoder = StackedBidirectionalLstmSeq2SeqEncoder(32, 16, 2, use_highway=False)
+    torch.nn.init.normal_(model.arc_attention._weight_matrix)
+    original = copy.deepcopy(model)
+    exported = reloaded(exporting.export_model(model), tmp_path)
+    assert_same_scores(original, exported, mixed_batch("en"), 0.02)
 
 
 def test_every_part_of_a_model_with_an_encoder_is_exported(large_archive, large_file):

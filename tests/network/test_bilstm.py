@@ -1,4 +1,6 @@
 import torch
+from allennlp.modules.seq2seq_encoders import PytorchSeq2SeqWrapper
+from allennlp.modules.stacked_bidirectional_lstm import StackedBidirectionalLstm
 from torch.testing import assert_close
 
 from cmtb_plugin.network.bilstm import FusedBiLstm
@@ -15,3 +17,11 @@ def test_the_fused_lstm_equals_pytorch_s_on_each_sentence_alone():
     outputs = fused(inputs, torch.arange(5) < lengths[:, None])
     for sentence, states, length in zip(inputs, outputs, lengths, strict=True):
         assert_close(states[:length], plain(sentence[:length])[0])
+
+
+def test_the_weights_of_allennlps_stacked_lstm_give_the_same_states():
+    torch.manual_seed(0)
+    stacked = StackedBidirectionalLstm(5, 4, 3, use_highway=False).eval()
+    inputs, mask = torch.randn(3, 6, 5), torch.arange(6) < torch.tensor([2, 6, 1])[:, None]
+    expected = PytorchSeq2SeqWrapper(stacked)(inputs, mask)
+    torch.testing.assert_close(FusedBiLstm.like(stacked)(inputs, mask)[mask], expected[mask])

@@ -128,3 +128,18 @@ def test_splitting_imports_nothing_heavy():
     )
     output = subprocess.check_output([sys.executable, "-c", program], input="แมวกินปลา".encode())
     assert "3\tปลา" in output.decode() and output.endswith(b"set()\n")
+
+
+@pytest.mark.parametrize(("language", "phrase"), [("th", "แมวกินปลาที่บ้าน"), ("lo", "ແມວກິນປາ")])
+def test_a_long_paragraph_without_stops_is_cut_at_spaces_but_a_sentence_is_not(language, phrase):
+    segmenter = tokenizer_for(language)
+    assert len(segmenter.sentences(" ".join([phrase] * 10))) == 1
+    sentences = segmenter.sentences(" ".join([phrase] * 200))
+    assert all(15 <= len(tokens) < 20 and tokens[-1].after == " " for tokens in sentences[:-1])
+    assert "".join(token.text for tokens in sentences for token in tokens) == phrase * 200
+    assert len(sentences) > 30
+
+
+def test_spaces_between_words_or_in_chinese_end_no_sentence():
+    assert len(tokenizer_for("th").sentences("แมว กิน ปลา " * 100)) == 1
+    assert len(tokenizer_for("zh").sentences("我们学习中文 " * 100)) == 1
