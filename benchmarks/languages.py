@@ -11,6 +11,8 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+from sklearn.linear_model import QuantileRegressor
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from benchmarks.auto_runs import scores, store, stored, trained
 from benchmarks.common import print_table
@@ -63,16 +65,15 @@ def print_estimates() -> None:
     """Each is fitted on the dev sets of the other languages, and compared with the test LAS."""
     results = [found for code in LANGUAGES if (found := stored(code))]
     table = []
-    for name, fit in (("auto", WITH_TRANSLATIONS), ("base", BASE_ALONE)):
-        signs = np.array([[1, *(own["signs"][sign] for sign in fit.slopes)] for own in results])
+    for name, used in (("auto", WITH_TRANSLATIONS), ("base", BASE_ALONE)):
+        signs = np.array([[own["signs"][sign] for sign in used.slopes] for own in results])
         dev, test = (np.array([own[name][s]["LAS"] for own in results]) for s in ("dev", "test"))
-        errors = [
-            signs[n] @ np.linalg.lstsq(np.delete(signs, n, 0), np.delete(dev, n), None)[0] - test[n]
-            for n in range(len(results))
-        ]
-        fitted = np.linalg.lstsq(signs, dev, None)[0].round().tolist()
-        table.append([name, np.abs(errors).mean(), np.abs(errors).max(), fitted])
-    print_table(["Estimate of", "Mean error", "Largest error", "Fit on all"], table)
+        # The median, since a treebank with unusual conventions would pull a mean far down.
+        line = QuantileRegressor(alpha=0)
+        errors = np.abs(cross_val_predict(line, signs, dev, cv=LeaveOneOut()) - test)
+        fitted = np.round([line.fit(signs, dev).intercept_, *line.coef_]).tolist()
+        table.append([name, errors.mean(), np.median(errors), errors.max(), fitted])
+    print_table(["Estimate of", "Mean error", "Median", "Largest", "Fit on all"], table)
 
 
 def main() -> None:

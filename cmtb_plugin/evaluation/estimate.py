@@ -13,8 +13,8 @@ class Line(NamedTuple):
     """By the name of a sign."""
 
 
-WITH_TRANSLATIONS = Line(0, {"agreement": 100})
-BASE_ALONE = Line(0, {"plain_confidence": 50})
+WITH_TRANSLATIONS = Line(8, {"agreement": 90})
+BASE_ALONE = Line(-46, {"plain_confidence": 120})
 
 
 def estimated_las(signs: Mapping[str, float]) -> float | None:

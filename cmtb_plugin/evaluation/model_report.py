@@ -57,7 +57,7 @@ def _accuracy(facts: Mapping[str, Any]) -> Iterator[str]:
         before = ", before tuning" if "tuning" in facts else ""
         yield (
             f"About {estimate:.0f}% of words get the right head and label (LAS){before}. This is "
-            f"judged without gold trees, and is typically several points off."
+            "judged without gold trees. It is 8 points off on average, and has been 24 off."
         )
     if "tuning" in facts:
         yield facts["tuning"]

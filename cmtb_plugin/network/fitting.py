@@ -19,10 +19,10 @@ _LARGEST_GRADIENT = 5
 class Schedule:
     passes: int = 15
     batch_words: int = 150
-    fewest_steps: int = 40
+    fewest_steps: int = 120
     most_steps: int = 3_000
     """A large treebank gets fewer passes, but one at least."""
-    rate: float = 1e-3
+    rate: float = 2e-3
     spelling_rate: float = 1e-2
     """Each row of the spelling table is met in few steps."""
     worth_of_start: float = 150

@@ -34,6 +34,8 @@ _FEWEST_WORDS = 2_000
 _WEIGHT_OF_THE_WORDS = 1.5
 _WEIGHT_OF_THE_GLOSSES = 0.4
 """Of the base's votes, against 1 for a translation's. Glosses repeat what the links have said."""
+_LEAST_GAIN_BY_GLOSSES = 0.05
+"""In agreement. Less may be chance in a trial, and is not worth reading each sentence twice."""
 _AGREEMENT_OF_A_READER = 0.2
 """A base that finds fewer of the carried arcs cannot read the language, even if no gloss helps."""
 _NOTHING_TO_LEARN = Example(Sentence.from_words(["."]), (0.0,))
@@ -106,6 +108,8 @@ def _from_translations(
     partial = projected(text, ballots)
     trials = list(try_readings(partial, language, pivots, materials.entries, read))
     plain, best = trials[0], max(trials, key=lambda trial: trial.agreement)
+    if best.agreement < plain.agreement + _LEAST_GAIN_BY_GLOSSES:
+        best = plain
     # The base's word counts in full where no gloss improves its reading, and else soon fades.
     trust = (plain.agreement / max(best.agreement, _AGREEMENT_OF_A_READER)) ** 4
     voters, glossary = [Voter({}, _WEIGHT_OF_THE_WORDS * trust)], {}

@@ -8,8 +8,8 @@ from cmtb_plugin.corpus.release import Treebank
 from cmtb_plugin.corpus.resources import Resources
 from cmtb_plugin.transfer.auto import AutoSettings
 
-# On two cores without bfloat16, as docs/auto.md reports them.
-_MINUTES_FOR_A_BASE = 25
+# On two cores without bfloat16, as most laptops are.
+_MINUTES_FOR_A_BASE = 15
 _WORDS_A_MINUTE = 6_000
 
 
