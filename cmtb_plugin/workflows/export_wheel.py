@@ -20,7 +20,8 @@ from cmtb_plugin.storage.atomic import PathLike, atomic_path
 
 LIGHT_REQUIREMENTS = (
     "backports.zstd", "fastapi", "filelock", "jinja2", "numpy", "onnxruntime>=1.18",
-    "platformdirs", "pycountry", "pyicu-wheels", "python-multipart", "regex", "tokenizers>=0.19",
+    "platformdirs", "pycountry", "pyicu-wheels", "python-multipart", "regex",
+    "tokenizers>=0.19,<1",  # Version 1 has another interface.
     "tqdm", "udtools>=0.2.9,<0.3", "uvicorn", "xopen>=2",
 )  # fmt: skip
 
