@@ -79,6 +79,8 @@ def against_stock(models: Models) -> None:
         model = Model.from_params(Params(copy.deepcopy(settings)), vocab=vocab)
         if is_ours:
             model.text_field_embedder.adopt(lexicon)
+        else:  # Autocast has no rule for its bilinear layer.
+            model.tag_bilinear.register_forward_pre_hook(lambda _, xs: tuple(x.float() for x in xs))
         optimizer = torch.optim.Adam(model.parameters(), 5e-3)
         instances = [Batch(map(instance, batch)) for batch in batches]
         halved = precision == "bfloat16" and not is_ours
