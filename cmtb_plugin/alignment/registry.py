@@ -48,7 +48,7 @@ AlignerChoice = str | Mapping[str, Any]
 
 _FORMAT_VERSION = 2
 _TREE_SETTINGS_OF_FORMAT_1 = {"vote": False, "word_power": 1.0}
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 
 
 def make_aligner(choice: AlignerChoice) -> Aligner:

@@ -11,6 +11,7 @@ import numpy as np
 
 from cmtb_plugin.alignment.base import Alignment, Alignments
 from cmtb_plugin.alignment.grid import Block, Grid, LinkValues
+from cmtb_plugin.alignment.trees.compounds import with_compounds
 from cmtb_plugin.alignment.trees.forest import (
     Forest,
     build_forest,
@@ -178,6 +179,8 @@ class TreeAligner(Hmm):
                 indices = fitting[outcome.trees.block.pairs]
                 found.update(zip(indices, outcome.alignments(), strict=True))
                 others += itertools.compress(indices, outcome.expected.failed)
+        for index in fitting if self.vote else ():
+            found[index] = with_compounds(pairs[index].source_tree, found[index], self.threshold)
         return Alignments([found[index] for index in range(len(pairs))], sorted(others))
 
     def _expect(
