@@ -15,6 +15,8 @@ class Line(NamedTuple):
 
 WITH_TRANSLATIONS = Line(8, {"agreement": 90})
 BASE_ALONE = Line(-46, {"plain_confidence": 120})
+MEAN_ERROR, LARGEST_ERROR = 8, 24
+"""In points of LAS, on languages that were left out of the fit."""
 
 
 def estimated_las(signs: Mapping[str, float]) -> float | None:

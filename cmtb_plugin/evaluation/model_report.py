@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cmtb_plugin.catalogue.languages import display_name
-from cmtb_plugin.evaluation.estimate import estimated_las
+from cmtb_plugin.evaluation.estimate import LARGEST_ERROR, MEAN_ERROR, estimated_las
 from cmtb_plugin.runtime.engine import Engine
 
 _WIDTH = 100
@@ -57,7 +57,8 @@ def _accuracy(facts: Mapping[str, Any]) -> Iterator[str]:
         before = ", before tuning" if "tuning" in facts else ""
         yield (
             f"About {estimate:.0f}% of words get the right head and label (LAS){before}. This is "
-            "judged without gold trees. It is 8 points off on average, and has been 24 off."
+            f"judged without gold trees. It is {MEAN_ERROR} points off on average, and has been "
+            f"{LARGEST_ERROR} off."
         )
     if "tuning" in facts:
         yield facts["tuning"]
