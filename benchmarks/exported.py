@@ -10,7 +10,7 @@ from onnx import TensorProto, helper
 
 from benchmarks import parser_peers
 from benchmarks.common import cpu_seconds, data_file, print_table
-from benchmarks.speed_models import PRECISIONS, RELEASE, Models
+from benchmarks.speed_models import PRECISIONS, Models
 from cmtb_plugin import Parser, Tree, load_parser, read_conllu, score_trees, write_conllu
 from cmtb_plugin.corpus.conll import format_conllu, read_trees
 from cmtb_plugin.network.int8_encoder import GraphBuilder
@@ -59,7 +59,6 @@ def small(models: Models) -> None:
     seconds = {"Exported": _parsing(load_parser(models.exported("small")), text)}
     for precision in PRECISIONS:
         seconds[f"PyTorch, {precision}"] = _parsing(models.in_pytorch("small", precision), text)
-        seconds[f"{RELEASE}, {precision}"] = models.figures("small", RELEASE, precision)["parse"]
     few = models.english[:100]
     for precision in PRECISIONS:
         seconds[f"SuPar, {precision}"] = parser_peers.run_supar(few, trees, models.work, precision)[

@@ -28,22 +28,28 @@ def model_of(recipe: str, language: str, runs: Path) -> Path:
 
 
 def measure(recipe: str, language: str, runs: Path) -> dict[str, float]:
-    """On test, with the model's own tags and without punctuation."""
+    """On test, without punctuation."""
     parser = Parser(load_parser(model_of(recipe, language, runs)).model, language)
     gold = read_trees(data_file(language, "test.conllu"))
-    parses = {"LAS": parser.parse_sentences(tree.without_tags() for tree in gold)}
+    own = score_trees(gold, parser.parse_sentences(tree.without_tags() for tree in gold))
+    row = {"LAS": own.las}
     if recipe == "student":
         # One paragraph, so the sentences have to be found too.
-        parses["raw"] = parser.parse(" ".join(tree.text for tree in gold))
-    return {name: round(score_trees(gold, trees).las, 2) for name, trees in parses.items()}
+        raw = score_trees(gold, parser.parse(" ".join(tree.text for tree in gold)))
+        given = score_trees(gold, parser.parse_sentences(gold))
+        row |= {"LAS, raw": raw.las, "UAS, gold tags": given.uas}
+        row |= {"LAS_full, gold tags": given.las_full}
+    return {name: round(value, 2) for name, value in row.items()}
 
 
 def print_results() -> None:
     rows = []
-    for recipe, score in [*((recipe, "LAS") for recipe in RECIPES), ("student", "raw")]:
-        found = [stored(f"six-{recipe}-{code}").get(score) for code in LANGUAGES]
-        rows.append([f"{recipe}, {score}", *found, None if None in found else fmean(found)])
-    print_table(["", *LANGUAGES, "Mean"], rows, digits=2)
+    for recipe in RECIPES:
+        results = [stored(f"six-{recipe}-{code}") for code in LANGUAGES]
+        for score in max(results, key=len):
+            found = [own.get(score) for own in results]
+            rows.append([recipe, score, *found, None if None in found else fmean(found)])
+    print_table(["Recipe", "Score", *LANGUAGES, "Mean"], rows, digits=2)
 
 
 def main() -> None:

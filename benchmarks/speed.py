@@ -46,6 +46,16 @@ def training_step(models: Models) -> None:
     print_table(["Writing its archive, seconds", "MB"], [[seconds, size]])
 
 
+def against_release(models: Models) -> None:
+    """The small network parses Swedish test. Each version runs the same script, by itself."""
+    words = sum(map(len, models.swedish))
+    rows = []
+    for precision in PRECISIONS:
+        old, new = (models.figures("small", x, precision)["parse"] for x in (RELEASE, "today"))
+        rows.append([precision, words / old, words / new, old / new])
+    print_table(["Words a second", RELEASE, "Today", "Ratio"], rows)
+
+
 def stock_config(ours: dict[str, Any]) -> dict[str, Any]:
     """The same sizes, at its fastest: PyTorch's own LSTM, and best heads that need be no tree."""
     encoder = ours["encoder"]
@@ -154,12 +164,12 @@ def mixing(_: Models) -> None:
 def main() -> None:
     tables = {
         "large": exported.large, "small": exported.small, "start": exported.start,
-        "step": training_step, "stock": against_stock,
+        "step": training_step, "release": against_release, "stock": against_stock,
         "accuracy": lambda models: exported.accuracy(models, options.languages),
         "peers": against_peers, "mixing": mixing,
     }  # fmt: skip
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"{', '.join(tables)}; default: the first five")
+    parser.add_argument("tables", nargs="*", help=f"{', '.join(tables)}; default: the first six")
     parser.add_argument("--large", type=Path, help="a model on XLM-R base")
     parser.add_argument("--small", type=Path, help="a Swedish model of the default size")
     parser.add_argument("--languages", nargs="+", default=["wo", "kk"], help="for accuracy")
@@ -175,7 +185,7 @@ def main() -> None:
         work = (options.work or Path(temporary)).absolute()
         work.mkdir(parents=True, exist_ok=True)
         models = Models(work, options.large, options.small)
-        for table in options.tables or list(tables)[:5]:
+        for table in options.tables or list(tables)[:6]:
             tables[table](models)
 
 
