@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 import socket
 
@@ -11,7 +12,7 @@ from allennlp.data import DatasetReader
 from cmtb_plugin import load_parser, read_trees, score_trees
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
-from cmtb_plugin.parser.fields import sentence_in
+from cmtb_plugin.parser.fields import SentenceField, sentence_in
 from cmtb_plugin.parser.messages import config_error
 from cmtb_plugin.parser.training import train
 from tests.parser.command import allennlp
@@ -113,8 +114,10 @@ def test_the_same_seed_gives_the_same_model(tmp_path):
 def test_the_paper_s_size_trains(tmp_path):
     parser = train({"language": "sv", "size": "paper", "steps": 5}, tmp_path)
     assert parser.model.encoder.get_output_dim() == 800
-    losses = [json.loads((tmp_path / f"run/metrics_epoch_{n}.json").read_text()) for n in (0, 4)]
-    assert losses[1]["training_loss"] < losses[0]["training_loss"]
+    # The scorers start at zero, and so at the loss of an even guess among heads and labels.
+    tree = read_trees(TREEBANK)[0]
+    even = math.log(len(tree) * len(parser.model.inventory.labels))
+    assert parser.model.eval()([SentenceField(tree)])["loss"] < even - 0.1
 
 
 def test_users_can_train_on_partial_trees(write, tmp_path):
