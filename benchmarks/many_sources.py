@@ -9,11 +9,18 @@ import argparse
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.accuracy import named_scores
 from benchmarks.auto_runs import store, stored, trained
 from benchmarks.common import LANGUAGES, data_file, print_table
 from cmtb_plugin import Parser, load_parser, read_trees, score_trees
 
 RECIPES = ("base", "auto", "student")
+_STUDENT_SCORES = {
+    "LAS": "LAS, own tags",
+    "LAS, raw": "LAS, raw",
+    "UAS, gold tags": "UAS",
+    "LAS_full, gold tags": "LAS_full",
+}
 
 
 def model_of(recipe: str, language: str, runs: Path) -> Path:
@@ -30,16 +37,12 @@ def model_of(recipe: str, language: str, runs: Path) -> Path:
 def measure(recipe: str, language: str, runs: Path) -> dict[str, float]:
     """On test, without punctuation."""
     parser = Parser(load_parser(model_of(recipe, language, runs)).model, language)
+    if recipe == "student":
+        scores = named_scores(parser, "test")
+        return {name: round(scores[score], 2) for name, score in _STUDENT_SCORES.items()}
     gold = read_trees(data_file(language, "test.conllu"))
     own = score_trees(gold, parser.parse_sentences(tree.without_tags() for tree in gold))
-    row = {"LAS": own.las}
-    if recipe == "student":
-        # One paragraph, so the sentences have to be found too.
-        raw = score_trees(gold, parser.parse(" ".join(tree.text for tree in gold)))
-        given = score_trees(gold, parser.parse_sentences(gold))
-        row |= {"LAS, raw": raw.las, "UAS, gold tags": given.uas}
-        row |= {"LAS_full, gold tags": given.las_full}
-    return {name: round(value, 2) for name, value in row.items()}
+    return {"LAS": round(own.las, 2)}
 
 
 def print_results() -> None:
