@@ -109,6 +109,7 @@ local choose(kind, name, choices) =
     cuda=false,
     start=null,
     corrected=null,
+    parsed_pairs=0,
   )::
     local targets = listed(language), sources = listed(source_language);
     local pretrained = size == 'encoder';
@@ -119,6 +120,8 @@ local choose(kind, name, choices) =
     local guarded = if supervised && targets == sources[:1] then sources[1:] else sources;
     assert std.length(std.setInter(std.set(targets), std.set(guarded))) == 0 : 'a target language is also a source.';
     assert system != 'delex' || !pretrained : "delex reads no words, so it cannot have size='encoder'.";
+    assert parsed_pairs == 0 || !std.objectHas(reader, 'teacher') : 'both parsed_pairs and a teacher are given; choose one.';
+    assert parsed_pairs == 0 || !std.member(['delex', 'src'], system) : '%s translates nothing, so it cannot have parsed_pairs.' % system;
     local net = choose('size', size, sizes);
     local lexical = system != 'delex';
     // Src trains on no target word. Learned endings, and swapped tags that words must overrule,
@@ -146,7 +149,7 @@ local choose(kind, name, choices) =
       train_data_path: data,
       datasets_for_vocab_creation: ['train'],
       [if start != null then 'vocabulary']: { type: 'of_teacher', teacher: this.start },
-      dataset_reader: with_corrected(joined([
+      local translated = [
         {
           type: 'code_mixed',
           language: target,
@@ -155,7 +158,15 @@ local choose(kind, name, choices) =
         } + device(cuda) + choose('system', system, systems) + reader
         + (if std.objectHas(reader, 'teacher') then { teacher: serving(this, reader.teacher) } else {})
         for target in targets
-      ] + std.map(source_trees, sources[1:])), corrected, targets[0]),
+      ],
+      local source_parser = $.config(sources[0], 'src', source_language=sources[0], data=this.train_data_path, cuda=cuda),
+      local parsed = [
+        own { teacher: source_parser, sentences: parsed_pairs, lexicon: null, add_source: false }
+        for own in translated
+        if parsed_pairs != 0
+      ],
+      dataset_reader:
+        with_corrected(joined(translated + parsed + std.map(source_trees, sources[1:])), corrected, targets[0]),
       validation_dataset_reader: { type: 'conllu_or_text', language: targets[0] },
       model: {
         type: 'cross_lingual_biaffine',

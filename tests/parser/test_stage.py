@@ -14,6 +14,9 @@ TEACHER = {"teacher": MODEL, "sentences": 20}
 SYSTEMS = ["delex", "src", "partproj", "tgt", "src_tgt", "mix", "src_mix", "reordered"]
 RECIPES = [
     *(f"cmtb.config('sv', '{system}', steps=1) + briefly" for system in SYSTEMS),
+    "cmtb.config('sv', steps=1, parsed_pairs=20) + briefly + brief_teacher",
+    "cmtb.config('sv', data=data + '/en/train.conllu', steps=1, parsed_pairs=20,"
+    " reader={translations: data + '/sv/translations.txt'}) + briefly + brief_teacher",
     "cmtb.best('sv', steps=1, source_steps=1, sentences=20, encoder=encoder) + briefly",
     "cmtb.student('sv', model, steps=1, sentences=20) + briefly",
     "cmtb.student('sv', model, steps=1, sentences=20) + briefly + all_text",
@@ -42,6 +45,8 @@ def config(tmp_path, encoder):
     def config(call):
         names = f"""local encoder = {str(encoder)!r}, model = {MODEL!r},
             data = std.extVar('CMTB_DATA'), briefly = {{trainer+: {{num_epochs: 1}}}},
+            brief_teacher = {{dataset_reader+: {{readers:
+                [super.readers[0], super.readers[1] {{teacher+: briefly {{steps: 1}}}}]}}}},
             all_text = {{dataset_reader+: {{all_text: true}}}};"""
         return Params.from_file(config_of(names + call, tmp_path)).as_dict(quiet=True)
 

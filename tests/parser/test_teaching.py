@@ -37,6 +37,21 @@ def test_parallel_text_alone_is_mixed_and_projected(trained):
     assert dense == [sentence for sentence in projected if density(sentence) >= 0.75] != projected
 
 
+def test_parsed_pairs_are_mixed_beside_the_translated_treebank(trained, tmp_path):
+    def config(call):
+        return Params.from_file(config_of(call, tmp_path)).as_dict(quiet=True)
+
+    def words(keys):
+        return [sentence_in(x).words for x in DatasetReader.from_params(Params(keys)).read(SAMPLE)]
+
+    call = "cmtb.config('sv', 'src_mix', reader={aligner: 'hmm'}, parsed_pairs=%d)"
+    keys = config(call % 30)["dataset_reader"]
+    assert keys["readers"][1]["teacher"] == config("cmtb.config('en', 'src')")
+    keys["readers"][1]["teacher"] = str(trained)
+    pairs = read(type="code_mixed", teacher=str(trained), sentences=30, aligner="hmm")
+    assert words(keys) == words(config(call % 0)["dataset_reader"]) + [x.words for x in pairs]
+
+
 def test_taught_trees_are_the_teacher_s_own(trained, parser):
     taught = read(type="taught", teacher=str(trained), sentences=30)
     own = parser.parse_sentences(Sentence.from_words(tree.words) for tree in taught)
@@ -88,6 +103,8 @@ def test_reordered_trees_follow_the_translations(tmp_path):
             "'sv', size='encoder', source_language=['en', 'sv']",
             "a target language is also a source",
         ),
+        ("'sv', 'src', parsed_pairs=10", "src translates nothing"),
+        ("'sv', reader={teacher: 'run'}, parsed_pairs=10", "both parsed_pairs and a teacher"),
     ],
 )
 def test_arguments_that_do_not_fit_are_refused(arguments, message, tmp_path):
