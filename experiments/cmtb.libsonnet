@@ -120,8 +120,10 @@ local choose(kind, name, choices) =
     local guarded = if supervised && targets == sources[:1] then sources[1:] else sources;
     assert std.length(std.setInter(std.set(targets), std.set(guarded))) == 0 : 'a target language is also a source.';
     assert system != 'delex' || !pretrained : "delex reads no words, so it cannot have size='encoder'.";
-    assert parsed_pairs == 0 || !std.objectHas(reader, 'teacher') : 'both parsed_pairs and a teacher are given; choose one.';
-    assert parsed_pairs == 0 || !std.member(['delex', 'src'], system) : '%s translates nothing, so it cannot have parsed_pairs.' % system;
+    assert parsed_pairs == 0 || !std.objectHas(reader, 'teacher')
+           : 'both parsed_pairs and a teacher are given; choose one.';
+    assert parsed_pairs == 0 || !std.member(['delex', 'src'], system)
+           : '%s translates nothing, so it cannot have parsed_pairs.' % system;
     local net = choose('size', size, sizes);
     local lexical = system != 'delex';
     // Src trains on no target word. Learned endings, and swapped tags that words must overrule,
