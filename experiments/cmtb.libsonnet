@@ -122,8 +122,9 @@ local choose(kind, name, choices) =
     assert system != 'delex' || !pretrained : "delex reads no words, so it cannot have size='encoder'.";
     assert parsed_pairs == 0 || !std.objectHas(reader, 'teacher')
            : 'both parsed_pairs and a teacher are given; choose one.';
-    assert parsed_pairs == 0 || !std.member(['delex', 'src'], system)
-           : '%s translates nothing, so it cannot have parsed_pairs.' % system;
+    local transfer = choose('system', system, systems) + reader;
+    assert parsed_pairs == 0 || !std.objectHas(transfer, 'ratio') || transfer.ratio != 0
+           : '%s translates nothing at ratio 0, so it cannot have parsed_pairs.' % system;
     local net = choose('size', size, sizes);
     local lexical = system != 'delex';
     // Src trains on no target word. Learned endings, and swapped tags that words must overrule,
@@ -157,7 +158,7 @@ local choose(kind, name, choices) =
           language: target,
           source_language: sources[0],
           lexicon: if pretrained then null else { dimensions: dimensions, clusters: clusters },
-        } + device(cuda) + choose('system', system, systems) + reader
+        } + device(cuda) + transfer
         + (if std.objectHas(reader, 'teacher') then { teacher: serving(this, reader.teacher) } else {})
         for target in targets
       ],

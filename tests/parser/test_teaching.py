@@ -104,6 +104,7 @@ def test_reordered_trees_follow_the_translations(tmp_path):
             "a target language is also a source",
         ),
         ("'sv', 'src', parsed_pairs=10", "src translates nothing"),
+        ("'sv', reader={ratio: 0}, parsed_pairs=10", "mix translates nothing at ratio 0"),
         ("'sv', reader={teacher: 'run'}, parsed_pairs=10", "both parsed_pairs and a teacher"),
     ],
 )
