@@ -48,7 +48,7 @@ prove-light: $(READY)
 prove-python310:
 	.ci/prove-install $(or $(PYTHON310),python3.10) git+file://$(CURDIR)
 
-$(READY): setup.cfg cmtb_plugin/workflows/overrides.txt
+$(READY): setup.cfg cmtb_plugin/installing/overrides.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(BIN)/cmtb setup

@@ -10,12 +10,12 @@ from benchmarks.common import data_file
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.lines import lines_of
 from cmtb_plugin.corpus.starter import LIBRARY
+from cmtb_plugin.data.sources import first_words
 from cmtb_plugin.evaluation.parse_scores import score_trees
 from cmtb_plugin.parser.teacher import Teacher
-from cmtb_plugin.runtime.parser import Parser
+from cmtb_plugin.parsing.parser import Parser
 from cmtb_plugin.segmentation.raw_text import read_raw_text
 from cmtb_plugin.storage.atomic import text_output
-from cmtb_plugin.transfer.sources import first_words
 
 RESULTS = Path(__file__).parent / "results" / "auto"
 _WORDS_OF_DEV = 2_500

@@ -10,8 +10,8 @@ from typing import TypeVar
 from tabulate import tabulate
 
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
-from cmtb_plugin.corpus.folder import DataFolder
 from cmtb_plugin.corpus.parallel import Languages
+from cmtb_plugin.data.folder import DataFolder
 
 Result = TypeVar("Result")
 

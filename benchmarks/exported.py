@@ -14,9 +14,9 @@ from benchmarks.speed_models import PRECISIONS, Models
 from cmtb_plugin import Parser, Tree, load_parser, read_conllu, score_trees, write_conllu
 from cmtb_plugin.corpus.conll import format_conllu, read_trees
 from cmtb_plugin.network.int8_encoder import GraphBuilder
+from cmtb_plugin.parsing.batch import Batch
+from cmtb_plugin.pretrained.graph import Graph
 from cmtb_plugin.pretrained.pieces import PADDING
-from cmtb_plugin.runtime.batch import Batch
-from cmtb_plugin.runtime.graph import Graph
 
 _SIDE = 2_048
 """Of the square matrices on which an engine shows the most that it can do."""

@@ -16,8 +16,8 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from benchmarks.auto_runs import scores, store, stored, trained
 from benchmarks.common import print_table
-from cmtb_plugin.evaluation.estimate import BASE_ALONE, WITH_TRANSLATIONS
 from cmtb_plugin.parser.teacher import Teacher
+from cmtb_plugin.parsing.estimate import BASE_ALONE, WITH_TRANSLATIONS
 
 UNSEEN = ["fo", "hsb", "bho", "mt", "wo", "sme", "myv", "yo", "bm"]
 """By XLM-R, in its pretraining."""

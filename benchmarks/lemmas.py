@@ -3,7 +3,7 @@
 from benchmarks.common import data_file, print_table
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.sentence import BLANK
-from cmtb_plugin.runtime.lemmas import learn_lemmas, lemma_of
+from cmtb_plugin.parsing.lemmas import learn_lemmas, lemma_of
 
 
 def accuracies(language: str) -> list[float]:

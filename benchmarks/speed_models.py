@@ -13,9 +13,9 @@ import torch
 
 from benchmarks.common import data_file, folder
 from cmtb_plugin import Parser, Tree, load_parser, read_conllu, read_trees, write_conllu
+from cmtb_plugin.export.exporting import export_model
 from cmtb_plugin.network.precision import Precision
 from cmtb_plugin.parser.runs import write_archive
-from cmtb_plugin.workflows.exporting import export_model
 
 RELEASE = "46ec7d1"
 ROOT = Path(__file__).parent.parent

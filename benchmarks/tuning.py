@@ -19,19 +19,19 @@ import numpy as np
 from benchmarks import tuning_report
 from benchmarks.common import data_file
 from benchmarks.tuning_report import CURVE, CURVE_LANGUAGES, LANGUAGES, POOL_LANGUAGES, SEEDS
+from cmtb_plugin.annotation.suggesting import choose
 from cmtb_plugin.corpus.conll import format_conllu, parse_conllu, read_trees
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.evaluation.parse_scores import score_trees
 from cmtb_plugin.parser.archive import load_with_config
 from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.tunable import remembering
-from cmtb_plugin.runtime.batching import parse_all
-from cmtb_plugin.runtime.calibration import calibration_error
-from cmtb_plugin.runtime.doubt import ARC_PROBABILITY, LABEL_PROBABILITY, stated_probabilities
-from cmtb_plugin.runtime.suggesting import choose
+from cmtb_plugin.parsing.batching import parse_all
+from cmtb_plugin.parsing.doubt import ARC_PROBABILITY, LABEL_PROBABILITY, stated_probabilities
 from cmtb_plugin.storage.atomic import text_output
 from cmtb_plugin.storage.stages import content_of
-from cmtb_plugin.workflows.tuning import tune
+from cmtb_plugin.tuning.calibration import calibration_error
+from cmtb_plugin.tuning.tuning import tune
 
 PARTS = ("auto", "base", "curve", "suggest", "udpipe")
 CHOSEN_WORDS = 500

@@ -17,7 +17,7 @@ from allennlp.training.optimizers import Optimizer
 
 from cmtb_plugin import read_conllu, read_trees
 from cmtb_plugin.corpus.conll import format_conllu
-from cmtb_plugin.corpus.folder import LIBRARY
+from cmtb_plugin.data.folder import LIBRARY
 from cmtb_plugin.parser.fields import to_instance
 from cmtb_plugin.parser.training import train
 

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from cmtb_plugin.corpus.sentence import Sentence, Tree
     from cmtb_plugin.errors import CmtbError
     from cmtb_plugin.evaluation.parse_scores import score_trees
-    from cmtb_plugin.runtime.parser import Parser
-    from cmtb_plugin.workflows.api import align, mix
-    from cmtb_plugin.workflows.loading import load_parser
+    from cmtb_plugin.loading import load_parser
+    from cmtb_plugin.paper.api import align, mix
+    from cmtb_plugin.parsing.parser import Parser
 
 __all__ = [
     "CmtbError", "Parser", "Sentence", "Tree", "align", "load_parser", "mix", "read_conllu",
@@ -24,9 +24,9 @@ _MODULES = {
     "corpus.sentence": ("Sentence", "Tree"),
     "errors": ("CmtbError",),
     "evaluation.parse_scores": ("score_trees",),
-    "runtime.parser": ("Parser",),
-    "workflows.loading": ("load_parser",),
-    "workflows.api": ("align", "mix"),
+    "parsing.parser": ("Parser",),
+    "loading": ("load_parser",),
+    "paper.api": ("align", "mix"),
 }
 
 

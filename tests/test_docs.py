@@ -6,7 +6,10 @@ from allennlp.common.from_params import infer_method_params
 from cmtb_plugin.alignment.registry import ALIGNERS
 from cmtb_plugin.cli.main import build_parser
 from cmtb_plugin.lexicon.build import LexiconSettings
-from cmtb_plugin.parser import mixing_readers, model, modules, readers, recipe_readers
+from cmtb_plugin.parser import model, modules
+from cmtb_plugin.parser.readers import auto as recipe_readers
+from cmtb_plugin.parser.readers import files as readers
+from cmtb_plugin.parser.readers import paper as mixing_readers
 from cmtb_plugin.settings import settings_of
 from cmtb_plugin.translation.registry import TRANSLATORS
 from tests.support import ROOT

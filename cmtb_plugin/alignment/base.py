@@ -30,6 +30,11 @@ class Alignment:
         return self.forward if self.reverse is self.forward else (self.forward + self.reverse) / 2
 
     @property
+    def closeness(self) -> float:
+        """From 0 to 1: the share of words on both sides that the two directions link alike."""
+        return 2 * float(np.minimum(self.forward, self.reverse).sum()) / sum(self.forward.shape)
+
+    @property
     def posteriors(self) -> np.ndarray:
         """p(e_i | f_j) from both directions, (target words, 1 + source words), with null first."""
         linked = self.mean.T

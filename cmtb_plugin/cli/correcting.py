@@ -10,7 +10,7 @@ from cmtb_plugin.cli.parsing import add_model, add_text, open_parser
 from cmtb_plugin.errors import CmtbError, check_range
 
 if TYPE_CHECKING:
-    from cmtb_plugin.runtime.reviewing import Dispute
+    from cmtb_plugin.annotation.reviewing import Dispute
 
 
 def add_commands(commands: Commands) -> None:
@@ -49,12 +49,12 @@ def add_commands(commands: Commands) -> None:
 
 def suggest(options: Options) -> None:
     """Choose and parse the sentences that are most worth correcting next."""
+    from cmtb_plugin.annotation.suggesting import choose, sample_new
     from cmtb_plugin.corpus.conll import read_conllu, write_conllu
     from cmtb_plugin.corpus.lines import display_name
     from cmtb_plugin.corpus.sentence import Tree
+    from cmtb_plugin.parsing.columns import with_id_and_text
     from cmtb_plugin.progress import progress
-    from cmtb_plugin.runtime.columns import with_id_and_text
-    from cmtb_plugin.runtime.suggesting import choose, sample_new
     from cmtb_plugin.segmentation.reading import read_sentences
 
     check_range("-n", options.number, 1)
@@ -76,9 +76,9 @@ def suggest(options: Options) -> None:
 
 def review(options: Options) -> None:
     """List the arcs of your own trees that a model disputes most firmly: likely slips."""
+    from cmtb_plugin.annotation.reviewing import disputes
     from cmtb_plugin.corpus.conll import read_partial_trees
-    from cmtb_plugin.runtime.columns import warn_of_unknown_tags
-    from cmtb_plugin.runtime.reviewing import disputes
+    from cmtb_plugin.parsing.columns import warn_of_unknown_tags
     from cmtb_plugin.storage.atomic import text_output
 
     check_range("-n", options.number, 1)

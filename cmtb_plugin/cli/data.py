@@ -60,7 +60,7 @@ def data(options: Options) -> None:
 def fetch(options: Options) -> None:
     """Download treebanks of Universal Dependencies."""
     from cmtb_plugin.catalogue.treebanks import UD_RELEASE, default_sources
-    from cmtb_plugin.workflows.data_fetching import (
+    from cmtb_plugin.data.fetching import (
         UD_SERVER,
         Repository,
         source_files,
@@ -85,8 +85,8 @@ def fetch(options: Options) -> None:
 def add(options: Options) -> None:
     """Copy your own files to their places."""
     from cmtb_plugin.catalogue.languages import check_language
-    from cmtb_plugin.corpus.folder import DataFolder
-    from cmtb_plugin.workflows import data_adding
+    from cmtb_plugin.data import adding
+    from cmtb_plugin.data.folder import DataFolder
 
     kinds = [*_OWN_FILES, "bitext", "multi", "ud"]
     given = {kind: value for kind in kinds if (value := getattr(options, kind))}
@@ -96,20 +96,20 @@ def add(options: Options) -> None:
         raise CmtbError("give the target language with --lang.")
     source = check_language(options.source_lang)
     folder = DataFolder(options.folder, check_language(options.lang or source), source)
-    contents = data_adding.own_files(folder, {k: v for k, v in given.items() if k in _OWN_FILES})
+    contents = adding.own_files(folder, {k: v for k, v in given.items() if k in _OWN_FILES})
     if options.bitext:
-        contents |= data_adding.parallel_files(folder, *options.bitext)
+        contents |= adding.parallel_files(folder, *options.bitext)
     if options.multi:
-        contents |= data_adding.shared_file(folder, *options.multi)
+        contents |= adding.shared_file(folder, *options.multi)
     _store([contents], options)
     if options.ud:
-        _store(data_adding.release_files(options.folder, options.ud), options)
+        _store(adding.release_files(options.folder, options.ud), options)
 
 
 def check(options: Options) -> None:
     """Say what a folder holds, lacks, or has wrong."""
     from cmtb_plugin.catalogue.languages import check_language
-    from cmtb_plugin.workflows.data_checking import check_folder
+    from cmtb_plugin.data.checking import check_folder
 
     language = options.lang and check_language(options.lang)
     errors = 0
@@ -130,7 +130,7 @@ def _flag(kind: str) -> str:
 
 
 def _store(batches: Iterable[dict[Path, list[str]]], options: Options) -> None:
-    from cmtb_plugin.workflows.data_adding import store
+    from cmtb_plugin.data.adding import store
 
     for contents in batches:
         for path in store(contents, options.replace):

@@ -58,10 +58,10 @@ def experiment(options: Options) -> None:
     Finished runs are skipped, and results of other data or configs are refused.
     """
     from cmtb_plugin.compiled import thread_count
-    from cmtb_plugin.evaluation.paper import by_the_paper
-    from cmtb_plugin.evaluation.results import SYSTEMS
+    from cmtb_plugin.paper.grid import paper_grid, product_grid, run_grid
+    from cmtb_plugin.paper.published import by_the_paper
+    from cmtb_plugin.paper.results import SYSTEMS
     from cmtb_plugin.pretrained.devices import on_device
-    from cmtb_plugin.workflows.grid import paper_grid, product_grid, run_grid
 
     if options.data is None:
         raise CmtbError("name a data folder, with --data or CMTB_DATA.")
@@ -89,8 +89,8 @@ def experiment(options: Options) -> None:
 
 def report(options: Options) -> None:
     """Turn results into Markdown and LaTeX tables and plots."""
-    from cmtb_plugin.evaluation.report import write_report
-    from cmtb_plugin.evaluation.results import read_results
+    from cmtb_plugin.paper.report import write_report
+    from cmtb_plugin.paper.results import read_results
 
     folder = options.output or options.results / "report"
     write_report(read_results(options.results), folder)

@@ -30,8 +30,8 @@ def add_commands(commands: Commands) -> None:
 
 def export(options: Options) -> None:
     """Write a model as one small file that parses without PyTorch."""
-    from cmtb_plugin.workflows import export_wheel, exporting
-    from cmtb_plugin.workflows.loading import is_exported
+    from cmtb_plugin.export import exporting, wheel
+    from cmtb_plugin.loading import is_exported
 
     if is_exported(options.model):
         if not options.wheel or options.output or options.lang or options.script or options.text:
@@ -42,7 +42,7 @@ def export(options: Options) -> None:
     elif options.output in (None, "-"):
         raise CmtbError("the exported model needs a file.\nName it with -o, as in -o wo.cmtb.")
     file = options.output or options.model
-    command = options.wheel and export_wheel.package_name(file).replace("_", "-")
+    command = options.wheel and wheel.package_name(file).replace("_", "-")
     if options.output:
         scripts = options.script + (exporting.scripts_of_file(options.text) if options.text else [])
         stored = exporting.export(options.model, options.lang, scripts)
@@ -50,7 +50,7 @@ def export(options: Options) -> None:
         cut = f", with the pieces of {' and '.join(stored.scripts)}" if stored.scripts else ""
         say(f"Wrote {file} ({_megabytes(file)}){cut}.")
     if options.wheel:
-        wheel = export_wheel.write_wheel(file, options.wheel)
+        wheel = wheel.write_wheel(file, options.wheel)
         say(f"Wrote {wheel} ({_megabytes(wheel)}). Once pip has installed it: {command} parse FILE")
 
 

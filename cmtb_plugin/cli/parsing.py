@@ -10,7 +10,7 @@ from cmtb_plugin.cli.options import Commands, Options, add_command, add_output
 from cmtb_plugin.errors import CmtbError, check_choice
 
 if TYPE_CHECKING:
-    from cmtb_plugin.runtime.parser import Parser
+    from cmtb_plugin.parsing.parser import Parser
 
 
 def add_commands(commands: Commands) -> None:
@@ -51,8 +51,8 @@ def add_text(parser: argparse.ArgumentParser) -> None:
 
 
 def open_parser(options: Options, probabilities: bool = False, keep: bool = False) -> "Parser":
+    from cmtb_plugin.loading import load_parser
     from cmtb_plugin.segmentation.raw_text import LAYOUTS
-    from cmtb_plugin.workflows.loading import load_parser
 
     if "layout" in options:
         check_choice("text layout", options.layout, LAYOUTS)
@@ -68,8 +68,8 @@ def parse(options: Options) -> None:
     """
     from cmtb_plugin.corpus.conll import write_conllu
     from cmtb_plugin.corpus.sentence import Sentence, Tree
+    from cmtb_plugin.parsing.columns import untagged, with_id_and_text
     from cmtb_plugin.progress import progress
-    from cmtb_plugin.runtime.columns import untagged, with_id_and_text
     from cmtb_plugin.segmentation.reading import read_sentences
 
     parser = open_parser(options, options.probabilities, options.keep)

@@ -24,9 +24,9 @@ def add_commands(commands: Commands) -> None:
 
 def info(options: Options) -> None:
     """Say what a model has learned from, what it writes, and how good it is likely to be."""
-    from cmtb_plugin.evaluation.model_report import as_text, facts_of
+    from cmtb_plugin.loading import load_parser
+    from cmtb_plugin.parsing.model_report import as_text, facts_of
     from cmtb_plugin.storage.atomic import text_output
-    from cmtb_plugin.workflows.loading import load_parser
 
     facts = facts_of(load_parser(options.model, device="cpu").model)
     with text_output(options.output) as file:
@@ -36,10 +36,10 @@ def info(options: Options) -> None:
 def sources(options: Options) -> None:
     """Rank the source treebanks by their nearness to a language, with the reasons."""
     from cmtb_plugin.catalogue.languages import check_language, display_name, same_language
-    from cmtb_plugin.corpus.resources import find_resources
+    from cmtb_plugin.data.resources import find_resources
+    from cmtb_plugin.data.sources import find_sources
+    from cmtb_plugin.data.survey import survey
     from cmtb_plugin.storage.atomic import text_output
-    from cmtb_plugin.transfer.sources import find_sources
-    from cmtb_plugin.transfer.survey import survey
 
     language = check_language(options.lang)
     data = Path(options.data or os.environ.get("CMTB_DATA") or "data")

@@ -32,8 +32,8 @@ def add_commands(commands: Commands) -> None:
 
 def serve(options: Options) -> None:
     """Serve models by UDPipe's REST protocol, with a page that draws trees."""
-    from cmtb_plugin.workflows.served_models import Models
-    from cmtb_plugin.workflows.server import address_of, create_app, listen, web_server
+    from cmtb_plugin.serving.served_models import Models
+    from cmtb_plugin.serving.server import address_of, create_app, listen, web_server
 
     check_range("--port", options.port, 0, 65_535)
     check_range("--max-request", options.max_request, 1)

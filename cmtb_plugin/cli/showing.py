@@ -53,8 +53,8 @@ def show(options: Options) -> None:
 
 
 def _trees(options: Options) -> tuple[str, int, str]:
+    from cmtb_plugin.annotation.drawing import Style, trees_page
     from cmtb_plugin.corpus.conll import read_partial_trees
-    from cmtb_plugin.evaluation.drawing import Style, trees_page
 
     trees, style = read_partial_trees(options.treebank), Style(options.width, options.doubt)
     page = trees_page(trees[: options.limit], _name(options.treebank), style)
@@ -62,9 +62,9 @@ def _trees(options: Options) -> tuple[str, int, str]:
 
 
 def _differences(options: Options) -> tuple[str, int, str]:
+    from cmtb_plugin.annotation.differences import differences
+    from cmtb_plugin.annotation.drawing import Style, differences_page
     from cmtb_plugin.corpus.conll import read_partial_trees
-    from cmtb_plugin.evaluation.differences import differences
-    from cmtb_plugin.evaluation.drawing import Style, differences_page
 
     gold, style = read_partial_trees(options.treebank), Style(options.width, options.doubt)
     found = differences(gold, read_partial_trees(options.against))
@@ -74,7 +74,7 @@ def _differences(options: Options) -> tuple[str, int, str]:
 
 
 def _mixing(options: Options) -> tuple[str, int, str]:
-    from cmtb_plugin.evaluation.mixing_drawing import mixing_page
+    from cmtb_plugin.paper.mixing_drawing import mixing_page
 
     if options.lang is None:
         raise CmtbError(

@@ -46,7 +46,7 @@ def add_commands(commands: Commands) -> None:
 
 def setup(options: Options) -> None:
     """Install PyTorch and AllenNLP into this environment, or repair them."""
-    from cmtb_plugin.workflows.install import set_up
+    from cmtb_plugin.installing.install import set_up
 
     set_up(options.cpu)
     say("AllenNLP is ready. Next: cmtb init DIR")
@@ -57,7 +57,7 @@ def init(options: Options) -> None:
 
     With --lang, it also gets two configs for that language, which read DIR/data.
     """
-    from cmtb_plugin.workflows.starter import SAMPLE_CONFIG, own_configs, write_starter
+    from cmtb_plugin.installing.starter import SAMPLE_CONFIG, own_configs, write_starter
 
     if options.lang is None and (options.translator or options.source_lang != "en"):
         raise CmtbError("--translator and --source-lang need --lang.")

@@ -61,7 +61,7 @@ def _segmenter(options: Options) -> "Segmenter":
 
     start = None
     if options.model:
-        from cmtb_plugin.workflows.loading import load_parser
+        from cmtb_plugin.loading import load_parser
 
         start = load_parser(options.model, options.lang, device="cpu").segmenter
     language = start.language if start else options.lang

@@ -13,7 +13,7 @@ from cmtb_plugin.cli.parsing import add_model
 from cmtb_plugin.errors import CmtbError, check_range
 
 if TYPE_CHECKING:
-    from cmtb_plugin.workflows.tuning import Tuning
+    from cmtb_plugin.tuning.tuning import Tuning
 
 _NAMES_SHOWN = 12
 
@@ -36,9 +36,9 @@ def add_commands(commands: Commands) -> None:
 
 def tune(options: Options) -> None:
     """Teach a model your corrected trees, and say how much better it has become."""
-    from cmtb_plugin.runtime.lessons import read_corrections
-    from cmtb_plugin.transfer.corrections import size_of
-    from cmtb_plugin.workflows.loading import is_exported
+    from cmtb_plugin.loading import is_exported
+    from cmtb_plugin.tuning.corrections import size_of
+    from cmtb_plugin.tuning.lessons import read_corrections
 
     check_range("--seed", options.seed, 0, 2**32 - 1)
     if is_exported(options.model):
@@ -51,7 +51,7 @@ def tune(options: Options) -> None:
     keep_few_kernels()
 
     from cmtb_plugin.parser.archive import archive_path, load_with_config
-    from cmtb_plugin.workflows import tuning
+    from cmtb_plugin.tuning import tuning
 
     start = load_with_config(archive_path(options.model))
     done = tuning.tune(start, trees, options.lang, not options.no_hold_out, options.seed)
@@ -66,7 +66,7 @@ def tune(options: Options) -> None:
 
 def _check_output(name: str) -> None:
     """Before the work, which takes minutes."""
-    from cmtb_plugin.workflows.loading import EXPORTED_SUFFIX
+    from cmtb_plugin.loading import EXPORTED_SUFFIX
 
     path = Path(name)
     if name == "-" or path.is_dir():
@@ -101,7 +101,7 @@ def _lessons(done: "Tuning") -> Iterator[str]:
 
 
 def _scores(done: "Tuning") -> Iterator[str]:
-    from cmtb_plugin.transfer.corrections import size_of
+    from cmtb_plugin.tuning.corrections import size_of
 
     if not done.scores:
         yield "There are too few new trees to hold any out, so there are no scores."

@@ -1,1 +1,1 @@
-"""Scores and drawings."""
+"""Scores, and the bootstrap."""

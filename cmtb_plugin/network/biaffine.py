@@ -7,7 +7,7 @@ from torch.nn.functional import linear, pad
 
 from cmtb_plugin.network.dropout import drop_words
 from cmtb_plugin.network.tagger import Tagger
-from cmtb_plugin.runtime.engine import FIRST_TAG, IMPOSSIBLE, NO_TAG
+from cmtb_plugin.parsing.engine import FIRST_TAG, IMPOSSIBLE, NO_TAG
 
 
 class Reading(NamedTuple):

@@ -9,8 +9,8 @@ import torch
 
 from cmtb_plugin.network import unpadded
 from cmtb_plugin.network.tensors import bytes_of
-from cmtb_plugin.runtime.encoder_inputs import EncoderInputs
-from cmtb_plugin.runtime.graph import Graph
+from cmtb_plugin.parsing.encoder_inputs import EncoderInputs
+from cmtb_plugin.pretrained.graph import Graph
 
 _SAMPLE_SHAPE = 32, 24
 _MOST_PIECES = 1_000_000

@@ -7,8 +7,8 @@ import torch
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.lexicon.tables import FORMAT_VERSION, Lexicon
 from cmtb_plugin.network.tensors import Placed, as_byte_tensor, bytes_of, on
-from cmtb_plugin.runtime.batch import Arrays, Batch
-from cmtb_plugin.runtime.word_inputs import SPELLING_BUCKETS, word_inputs
+from cmtb_plugin.parsing.batch import Arrays, Batch
+from cmtb_plugin.parsing.word_inputs import SPELLING_BUCKETS, word_inputs
 from cmtb_plugin.storage.bundle import read_bundle, write_bundle
 
 

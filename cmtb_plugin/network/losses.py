@@ -7,8 +7,8 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from cmtb_plugin.corpus.sentence import BLANK
-from cmtb_plugin.runtime.batch import Batch
-from cmtb_plugin.runtime.engine import Inventory
+from cmtb_plugin.parsing.batch import Batch
+from cmtb_plugin.parsing.engine import Inventory
 
 OPEN = -100
 

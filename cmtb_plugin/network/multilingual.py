@@ -15,11 +15,11 @@ from cmtb_plugin.network import unpadded
 from cmtb_plugin.network.frozen import FrozenLayers, typical_pieces
 from cmtb_plugin.network.tensors import Placed, as_json_tensor, bytes_of, on
 from cmtb_plugin.network.word_layers import Spelling, Standardized
+from cmtb_plugin.parsing.batch import Arrays, Batch
+from cmtb_plugin.parsing.encoder_inputs import EncoderInputs
 from cmtb_plugin.pretrained.devices import on_device
 from cmtb_plugin.pretrained.loading import load_pretrained, window_of
 from cmtb_plugin.pretrained.pieces import PADDING
-from cmtb_plugin.runtime.batch import Arrays, Batch
-from cmtb_plugin.runtime.encoder_inputs import EncoderInputs
 
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
 

@@ -2,7 +2,7 @@
 
 import torch
 
-from cmtb_plugin.runtime.encoder_inputs import SPELLING_BUCKETS
+from cmtb_plugin.parsing.encoder_inputs import SPELLING_BUCKETS
 
 _SPELLING_DROPOUT = 0.3
 """Of features, so that endings learn to stand in for a word that training has not seen."""

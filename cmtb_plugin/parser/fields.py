@@ -7,8 +7,8 @@ from allennlp.data import Instance, Vocabulary
 from allennlp.data.fields import Field
 
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
-from cmtb_plugin.runtime.batch import check_length
-from cmtb_plugin.transfer.training_set import Extras, TrainingSet
+from cmtb_plugin.parsing.batch import check_length
+from cmtb_plugin.voting.training_set import Extras, TrainingSet
 
 # The first two are the stock parser's. Labels at the root and below it are also listed apart.
 TAGS, LABELS, ROOT_LABELS, INNER_LABELS = "pos", "head_tags", "root_tags", "inner_tags"

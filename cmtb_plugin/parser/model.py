@@ -33,12 +33,12 @@ from cmtb_plugin.parser.fields import (
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
 from cmtb_plugin.parser.metric import AttachmentScores
 from cmtb_plugin.parser.modules import Tagger
-from cmtb_plugin.runtime.batch import Batch
-from cmtb_plugin.runtime.card import Card
-from cmtb_plugin.runtime.decoding import decode
-from cmtb_plugin.runtime.engine import FIRST_TAG, NO_TAG, Inventory, Scores
-from cmtb_plugin.transfer.corrections import unused_subtypes
-from cmtb_plugin.transfer.training_set import Extras
+from cmtb_plugin.parsing.batch import Batch
+from cmtb_plugin.parsing.card import Card
+from cmtb_plugin.parsing.decoding import decode
+from cmtb_plugin.parsing.engine import FIRST_TAG, NO_TAG, Inventory, Scores
+from cmtb_plugin.tuning.corrections import unused_subtypes
+from cmtb_plugin.voting.training_set import Extras
 
 FORMAT_VERSION = 2
 

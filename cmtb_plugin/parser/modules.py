@@ -7,7 +7,7 @@ from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
 from cmtb_plugin.network import bilstm, lexical, multilingual, tagger
 from cmtb_plugin.parser.fields import FEATURES, TAGS
 from cmtb_plugin.parser.messages import CheckedKeys
-from cmtb_plugin.runtime.engine import FIRST_TAG
+from cmtb_plugin.parsing.engine import FIRST_TAG
 
 
 @TextFieldEmbedder.register("cross_lingual")

@@ -2,18 +2,14 @@
 
 from cmtb_plugin.parser import (  # noqa: F401
     checkpointer,
-    console,
-    corrected_reader,
-    mixing_readers,
     model,
     modules,
     optimizing,
     predictor,
-    readers,
-    recipe_readers,
-    replacements,
     starting,
 )
+from cmtb_plugin.parser.patches import console, replacements
+from cmtb_plugin.parser.readers import auto, corrected, files, paper  # noqa: F401
 
 replacements.install()
 

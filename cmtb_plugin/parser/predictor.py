@@ -15,10 +15,10 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.fields import sentence_in
 from cmtb_plugin.parser.messages import plain_errors
 from cmtb_plugin.parser.model import CrossLingualParser
-from cmtb_plugin.parser.readers import InputReader
-from cmtb_plugin.runtime.batching import parse_stream
-from cmtb_plugin.runtime.decoding import ARC_PROBABILITY
-from cmtb_plugin.runtime.parser import Parser
+from cmtb_plugin.parser.readers.files import InputReader
+from cmtb_plugin.parsing.batching import parse_stream
+from cmtb_plugin.parsing.decoding import ARC_PROBABILITY
+from cmtb_plugin.parsing.parser import Parser
 from cmtb_plugin.segmentation.raw_text import sentence_of
 
 _EXPECTED = 'Give {"sentence": "raw text"}, or {"words": [...]} with or without "tags": [...].'

@@ -17,14 +17,14 @@ from cmtb_plugin.network.multilingual import MultilingualEmbedder
 from cmtb_plugin.parser.archive import DamagedArchive, archive_path, load_model
 from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.stage import trained_archive
+from cmtb_plugin.parsing.batching import parse_all
+from cmtb_plugin.parsing.doubt import ARC_PROBABILITY, stated_probabilities
 from cmtb_plugin.pretrained.devices import chosen_device, on_device
 from cmtb_plugin.progress import progress
-from cmtb_plugin.runtime.batching import parse_all
-from cmtb_plugin.runtime.doubt import ARC_PROBABILITY, stated_probabilities
 from cmtb_plugin.storage.cache import fingerprint
 from cmtb_plugin.storage.memo import Memo
 from cmtb_plugin.storage.stages import content_of
-from cmtb_plugin.transfer.parses import Parse
+from cmtb_plugin.voting.parses import Parse
 
 logger = logging.getLogger(__name__)
 

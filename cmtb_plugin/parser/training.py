@@ -12,9 +12,9 @@ from allennlp.commands.train import train_model
 from allennlp.common import Params
 
 import cmtb_plugin.parser.plugin  # noqa: F401
-from cmtb_plugin.corpus.folder import LIBRARY
+from cmtb_plugin.data.folder import LIBRARY
 from cmtb_plugin.parser.model import CrossLingualParser
-from cmtb_plugin.runtime.parser import Parser
+from cmtb_plugin.parsing.parser import Parser
 
 
 def train(arguments: Mapping[str, Any], folder: Path, overrides: str = "") -> Parser:

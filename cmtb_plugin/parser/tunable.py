@@ -16,7 +16,6 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
-from cmtb_plugin.network.fitting import Schedule, fit
 from cmtb_plugin.network.multilingual import MultilingualEmbedder
 from cmtb_plugin.parser.archive import Loaded
 from cmtb_plugin.parser.fields import SentenceField
@@ -24,6 +23,7 @@ from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.runs import CONFIG, write_archive
 from cmtb_plugin.parser.starting import FromTeacher
 from cmtb_plugin.storage.atomic import PathLike
+from cmtb_plugin.tuning.fitting import Schedule, fit
 
 _SPELLING_DIM = 32
 

@@ -9,8 +9,8 @@ from cmtb_plugin.corpus.links import Links
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.evaluation.link_scores import score_link_files, score_links
 from cmtb_plugin.evaluation.parse_scores import score_files, score_trees
-from cmtb_plugin.evaluation.results import summarize
-from cmtb_plugin.evaluation.significance import f_score, paired_bootstrap
+from cmtb_plugin.paper.results import summarize
+from cmtb_plugin.paper.significance import f_score, paired_bootstrap
 from tests.support import CLEAN, DEV, tree_of
 
 GOLD = tree_of(

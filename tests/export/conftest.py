@@ -1,6 +1,6 @@
 import pytest
 
-from cmtb_plugin.workflows.exporting import export
+from cmtb_plugin.export.exporting import export
 from tests.export.models import encoder_model, write_run
 
 

@@ -12,8 +12,8 @@ import cmtb_plugin.parser.plugin  # noqa: F401
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.parser.fields import to_instance
 from cmtb_plugin.parser.runs import write_archive
-from cmtb_plugin.runtime.card import Card
-from cmtb_plugin.runtime.lemmas import learn_lemmas
+from cmtb_plugin.parsing.card import Card
+from cmtb_plugin.parsing.lemmas import learn_lemmas
 from cmtb_plugin.segmentation.segmenter import Segmenter
 from tests.support import TREEBANK
 

@@ -12,7 +12,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from cmtb_plugin import load_parser, read_trees
-from cmtb_plugin.workflows.export_wheel import LIGHT_REQUIREMENTS
+from cmtb_plugin.export.wheel import LIGHT_REQUIREMENTS
 from tests.support import DEV, FORMATS, ROOT, TREEBANK, run, syntax, validate
 
 ARCHIVE, SMALL = FORMATS / "model-1.tar.gz", FORMATS / "parser-1.cmtb"
@@ -109,7 +109,7 @@ def test_the_server_takes_the_file_without_a_heavy_package(large_file):
 def test_spacy_takes_the_file_without_pytorch(large_file):
     code = f"""
 import spacy
-import cmtb_plugin.workflows.spacy_component
+import cmtb_plugin.serving.spacy_component
 nlp = spacy.blank("en")
 nlp.add_pipe("cmtb_parser", config={{"model": sys.argv[1]}})
 print([0 if token.head == token else token.head.i + 1 for token in nlp({TEXT[:34]!r})])"""

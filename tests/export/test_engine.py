@@ -15,14 +15,14 @@ from transformers import AutoConfig, AutoModel
 from cmtb_plugin import load_parser, read_trees
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.export import exporting
+from cmtb_plugin.export.exported import word_means
+from cmtb_plugin.export.tracing import traced
 from cmtb_plugin.network import unpadded
 from cmtb_plugin.network.int8_encoder import int8_encoder, rounded_weights
 from cmtb_plugin.network.precision import Precision
-from cmtb_plugin.network.tracing import traced
-from cmtb_plugin.runtime.batch import Batch
-from cmtb_plugin.runtime.exported import word_means
-from cmtb_plugin.runtime.graph import Graph
-from cmtb_plugin.workflows import exporting
+from cmtb_plugin.parsing.batch import Batch
+from cmtb_plugin.pretrained.graph import Graph
 from tests.export.models import encoder_model
 from tests.support import DEV, FORMATS, TREEBANK, WINDOW, generators
 

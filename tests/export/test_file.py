@@ -9,7 +9,7 @@ import onnx
 import pytest
 
 from cmtb_plugin import CmtbError, load_parser
-from cmtb_plugin.runtime.model_file import FORMAT_VERSION, KIND, ModelFile
+from cmtb_plugin.export.model_file import FORMAT_VERSION, KIND, ModelFile
 from cmtb_plugin.storage.bundle import load_bundle, save_bundle
 from tests.support import FORMATS
 

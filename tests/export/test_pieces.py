@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, models
 
+from cmtb_plugin.catalogue.scripts import named_scripts
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.runtime.card import Card
-from cmtb_plugin.runtime.piece_table import COMMON_PIECES, PieceTable
-from cmtb_plugin.runtime.scripts import named_scripts
-from cmtb_plugin.workflows.export_pieces import cut_tokenizer, scripts_in, scripts_of_language
+from cmtb_plugin.export.piece_table import COMMON_PIECES, PieceTable
+from cmtb_plugin.export.pieces import cut_tokenizer, scripts_in, scripts_of_language
+from cmtb_plugin.parsing.card import Card
 
 TEXTS = ["<unk>", "да", "кот", "cat", "42", *"коты", *"cats"]
 

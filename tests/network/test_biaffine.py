@@ -2,7 +2,7 @@ import torch
 from torch.testing import assert_close
 
 from cmtb_plugin.corpus.conll import read_trees
-from cmtb_plugin.runtime.batch import Batch
+from cmtb_plugin.parsing.batch import Batch
 from tests.support import DEV
 
 

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from cmtb_plugin.corpus.sentence import Sentence
-from cmtb_plugin.runtime.batch import Batch
+from cmtb_plugin.parsing.batch import Batch
 
 
 def test_a_word_s_language_chooses_its_vector(exact_model):

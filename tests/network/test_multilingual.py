@@ -7,7 +7,7 @@ from transformers import AutoConfig, AutoModel, BertModel, BertTokenizerFast
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.network import unpadded
 from cmtb_plugin.network.multilingual import MultilingualEmbedder
-from cmtb_plugin.runtime.batch import Batch
+from cmtb_plugin.parsing.batch import Batch
 from tests.support import WINDOW
 
 

@@ -18,7 +18,8 @@ from allennlp.common.plugins import import_plugins
 from allennlp.common.util import install_sigterm_handler
 
 from cmtb_plugin.corpus.starter import LIBRARY
-from cmtb_plugin.parser import console, plugin
+from cmtb_plugin.parser import plugin
+from cmtb_plugin.parser.patches import console
 
 _import_plugins = functools.cache(import_plugins)
 

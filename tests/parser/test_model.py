@@ -7,7 +7,7 @@ import torch
 import cmtb_plugin
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.parser.fields import LABELS, SentenceField
-from cmtb_plugin.runtime.batch import Batch
+from cmtb_plugin.parsing.batch import Batch
 from tests.support import DEV, FORMATS
 
 

@@ -9,7 +9,7 @@ from allennlp.common import Params
 
 import cmtb_plugin
 from cmtb_plugin.alignment.registry import load_aligner
-from cmtb_plugin.evaluation.results import read_stored
+from cmtb_plugin.paper.results import read_stored
 from cmtb_plugin.segmentation.segmenter import Segmenter
 from tests.support import FORMATS, ROOT
 

@@ -9,7 +9,7 @@ from allennlp.common import Params
 from cmtb_plugin import load_parser, read_trees, score_trees
 from cmtb_plugin.corpus.conll import format_conllu
 from cmtb_plugin.parser.runs import CONFIG, unpacked
-from cmtb_plugin.runtime.parser import Parser
+from cmtb_plugin.parsing.parser import Parser
 from tests.support import DEV, FORMATS
 
 MODEL = FORMATS / "model-2.tar.gz"

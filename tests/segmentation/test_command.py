@@ -1,10 +1,10 @@
 import pytest
 
 from cmtb_plugin.corpus.conll import format_conllu
-from cmtb_plugin.runtime.card import Card
-from cmtb_plugin.runtime.parser import Parser
+from cmtb_plugin.loading import load_parser
+from cmtb_plugin.parsing.card import Card
+from cmtb_plugin.parsing.parser import Parser
 from cmtb_plugin.segmentation.segmenter import make_segmenter
-from cmtb_plugin.workflows.loading import load_parser
 from tests.segmentation.support import TREES
 from tests.support import FORMATS
 

@@ -1,0 +1,1 @@
+"""Suggesting, reviewing and drawing trees."""

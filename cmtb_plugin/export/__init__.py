@@ -1,0 +1,1 @@
+"""Writing an exported model, and running one without PyTorch."""

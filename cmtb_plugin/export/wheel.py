@@ -1,0 +1,112 @@
+"""An exported model as a wheel, which pip installs without PyTorch, spaCy or a compiler.
+
+The wheel has its own copy of cmtb, out of sight of other packages. It cannot depend on
+cmtb-plugin, which brings all that training needs, nor share files with it or with other models.
+"""
+
+import base64
+import hashlib
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import cmtb_plugin
+from cmtb_plugin.catalogue.languages import display_name
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.export.model_file import ModelFile
+from cmtb_plugin.storage.atomic import PathLike, atomic_path
+
+LIGHT_REQUIREMENTS = (
+    "backports.zstd", "fastapi", "filelock", "jinja2", "numpy", "onnxruntime>=1.18",
+    "platformdirs", "pycountry", "pyicu-wheels", "python-multipart", "regex",
+    "tokenizers>=0.19,<1",  # Version 1 has another interface.
+    "tqdm", "udtools>=0.2.9,<0.3", "uvicorn", "xopen>=2",
+)  # fmt: skip
+
+_PACKAGE = Path(cmtb_plugin.__file__).parent
+_MODULE = '''\
+"""A parser that `cmtb export` wrote. `load()` gives it, as cmtb_plugin.load_parser does."""
+
+import sys
+from pathlib import Path
+
+MODEL = Path(__file__).with_name("model.cmtb")
+
+_CODE = str(Path(__file__).with_name("code"))
+# Last, so that a program which has the whole of cmtb goes on using that.
+sys.path.append(_CODE)
+
+
+def load(**options):
+    from cmtb_plugin import load_parser
+
+    return load_parser(MODEL, **options)
+
+
+def main():
+    sys.path.insert(0, _CODE)
+    from cmtb_plugin.cli.packaged import main
+
+    return main(__name__.replace("_", "-"), MODEL, sys.argv[1:])
+'''
+
+
+def package_name(model: PathLike) -> str:
+    """`cmtb_wo` for wo.cmtb. The command has hyphens where this has underscores."""
+    stem = unicodedata.normalize("NFKD", Path(model).stem).encode("ascii", "ignore").decode()
+    name = "_".join(["cmtb", *re.findall("[a-z0-9]+", stem.lower())])
+    if name in ("cmtb", "cmtb_plugin"):
+        raise CmtbError(
+            f"a wheel cannot be named after {model}.\nName the file in Latin letters, as wo.cmtb."
+        )
+    return name
+
+
+def write_wheel(model: PathLike, folder: PathLike) -> Path:
+    name, language = package_name(model), ModelFile.load(model).language
+    files = {
+        f"{name}/__init__.py": _MODULE.encode(),
+        f"{name}/model.cmtb": Path(model).read_bytes(),
+    }
+    files |= {f"{name}/code/{path}": content for path, content in _own_code()}
+    # pip passes over a wheel whose version is installed already, so each model has its own.
+    version = (
+        f"{cmtb_plugin.__version__}+m{hashlib.sha256(b''.join(files.values())).hexdigest()[:8]}"
+    )
+    command, info = name.replace("_", "-"), f"{name}-{version}.dist-info"
+    texts = {
+        "METADATA": [
+            "Metadata-Version: 2.1", f"Name: {command}", f"Version: {version}",
+            f"Summary: A dependency parser for {display_name(language)}",
+            "Requires-Python: >=3.10,<3.13", *(f"Requires-Dist: {x}" for x in LIGHT_REQUIREMENTS),
+        ],
+        "WHEEL": [
+            "Wheel-Version: 1.0", "Generator: cmtb", "Root-Is-Purelib: true", "Tag: py3-none-any"
+        ],
+        "entry_points.txt": ["[console_scripts]", f"{command} = {name}:main"],
+    }  # fmt: skip
+    files |= {f"{info}/{file}": _joined(lines) for file, lines in texts.items()}
+    record = [f"{path},sha256={_digest(content)},{len(content)}" for path, content in files.items()]
+    files[f"{info}/RECORD"] = _joined([*record, f"{info}/RECORD,,"])
+    wheel = Path(folder, f"{name}-{version}-py3-none-any.whl")
+    with atomic_path(wheel) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as file:
+        for path, content in files.items():
+            file.writestr(path, content, zipfile.ZIP_STORED if path.endswith(".cmtb") else None)
+    return wheel
+
+
+def _own_code() -> Iterator[tuple[str, bytes]]:
+    for path in sorted(_PACKAGE.rglob("*")):
+        relative = path.relative_to(_PACKAGE.parent)
+        if path.is_file() and not {"__pycache__", "starter"} & set(relative.parts):
+            yield relative.as_posix(), path.read_bytes()
+
+
+def _joined(lines: list[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _digest(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()

@@ -1,0 +1,1 @@
+"""Setting up an environment, and a folder to start from."""

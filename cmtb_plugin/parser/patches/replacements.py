@@ -1,0 +1,86 @@
+"""The few functions of AllenNLP 2.10 that the plugin replaces, because it has no hook for them.
+
+Each replacement calls the original, or does the same job under the same signature. Other models
+are trained and logged as before. AllenNLP is no longer developed, so the names stay as they are.
+"""
+
+import functools
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from allennlp.commands import train
+from allennlp.common import Params, Tqdm, params
+from allennlp.common import logging as run_logging
+from allennlp.models import archival
+from allennlp.training import gradient_descent_trainer
+
+from cmtb_plugin.corpus.starter import SAMPLE
+from cmtb_plugin.parser import runs
+from cmtb_plugin.parser.patches import console
+
+logger = logging.getLogger(__name__)
+
+
+@functools.cache
+def install() -> None:
+    _wrap(params, "_environment_variables", _with_defaults)
+    _wrap(train, "archive_model", _archive_if_finished)
+    _wrap(archival, "cached_path", _find_finished)
+    _wrap(archival, "_load_dataset_readers", _without_training_reader)
+    _wrap(run_logging, "prepare_global_logging", _log_to_file)
+    _wrap(Tqdm, "tqdm", _bar_unless_quiet)
+    # The original never reads the checksum, and leaves its folder behind when it fails.
+    archival.extracted_archive = runs.unpacked  # type: ignore[assignment]
+    gradient_descent_trainer.DEFAULT_CALLBACKS += (console.TrainingBar,)  # type: ignore[assignment]
+
+
+def _wrap(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
+    setattr(owner, name, functools.partial(wrapper, getattr(owner, name)))
+
+
+def _with_defaults(original: Callable[[], dict[str, str]]) -> dict[str, str]:
+    """The variables that a config can read. The process's own environment is left alone."""
+    defaults = {"CMTB_DATA": str(SAMPLE), "CMTB_TREEBANKS": ""}
+    # By CMTB_SAMPLE the configs know the sample, which needs few steps.
+    return {**defaults, **original(), "CMTB_SAMPLE": str(SAMPLE)}
+
+
+def _archive_if_finished(original: Callable[..., str], folder: str, **options: Any) -> None:
+    """The original takes minutes for an encoder, and a kill leaves half a file."""
+    run = Path(folder)
+    if not runs.is_ours(run):
+        original(folder, **options)
+    # Only after Ctrl-C are weights named, to store a half-trained model under the final name.
+    elif "weights" not in options:
+        path = runs.write_archive(run, run / runs.ARCHIVE, options["include_in_archive"] or ())
+        if not runs.is_stage(run):
+            logger.info("The model is %s.", path)
+
+
+def _find_finished(original: Callable[[Any], str], archive: Any) -> str:
+    """This is the first call of `load_archive`, whichever command or program loads a model."""
+    runs.check_finished(Path(archive))
+    return original(archive)
+
+
+def _without_training_reader(original: Callable[..., Any], config: Params, folder: str) -> Any:
+    """A stored model opens even if the reader that trained it has since changed or gone."""
+    if runs.is_ours(Path(folder)):
+        own = {"type": "conllu_or_text", "language": config["model"]["language"]}
+        given = config.as_dict(quiet=True).get("validation_dataset_reader")
+        config = Params({"dataset_reader": given or own})
+    return original(config, folder)
+
+
+def _log_to_file(original: Callable[..., None], folder: str, *others: Any, **options: Any) -> None:
+    """The original prints the whole log, and puts in a hook that prints every traceback."""
+    original(folder, *others, **options)
+    if runs.is_ours(Path(folder)):
+        console.quieten()
+        console.explain_errors()
+
+
+def _bar_unless_quiet(original: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    return original(*arguments, **{"disable": console.is_quiet(), **options})

@@ -1,0 +1,1 @@
+"""AllenNLP's dataset readers. No constructor opens a file."""

@@ -1,0 +1,1 @@
+"""Scores to trees, whichever engine runs the network."""

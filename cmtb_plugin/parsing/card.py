@@ -1,0 +1,25 @@
+"""What a model carries beside its network. Every field is a plain JSON value."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    segmenter: dict[str, Any] | None = None
+    """Without one, text is split by the language's default."""
+    report: dict[str, Any] = field(default_factory=dict)
+    """What the model was trained on, for `cmtb info`."""
+    lemmas: dict[str, Any] | None = None
+    """A lemmatizer, once a user's trees have taught one."""
+    glosses: dict[str, Any] | None = None
+    """How a word's gloss gives its features and lemma."""
+    scripts: list[str] = field(default_factory=list)
+    """Those of the text that it has learnt the language from, by their ISO 15924 codes."""
+    unused_labels: list[str] = field(default_factory=list)
+    """Subtypes that the user's trees do not have. Their universal label is written instead."""
+    corrected: list[str] = field(default_factory=list)
+    """A hash of each of the user's sentences that it has learnt from. They cannot test it."""
+    arc_temperature: float = 1.0
+    label_temperature: float = 1.0
+    """Scores are divided by these, so that probabilities say how often the model is right."""

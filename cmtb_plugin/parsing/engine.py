@@ -1,0 +1,65 @@
+"""What a trained network gives, whether PyTorch or an inference engine runs it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.parsing.batch import Batch
+from cmtb_plugin.parsing.card import Card
+
+IMPOSSIBLE = -1e4
+NO_TAG, FIRST_TAG = 1, 2
+"""A network numbers tags after the padding and after the mark of a word that has none."""
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """What a network chooses from, in the order of its scores."""
+
+    tags: list[str]
+    features: list[str]
+    """Such as Case=Nom."""
+    labels: list[str]
+    root_labels: list[str]
+    inner_labels: list[str]
+    """The labels that training saw at the root, and below it."""
+    has_tagger: bool = True
+    reads_tags: bool = True
+
+    def given_tags(self, batch: Batch) -> np.ndarray:
+        """(sentences, words). A tag that training has not seen counts as none."""
+        ids = {tag: number for number, tag in enumerate(self.tags, FIRST_TAG)}
+        given = batch.padded(ids.get(tag, NO_TAG) for tag in batch.column("tags"))
+        if self.reads_tags and not self.has_tagger and (given == NO_TAG).any():
+            sentence, word = np.argwhere(given == NO_TAG)[0].tolist()
+            raise CmtbError(
+                f"{batch.sentences[sentence].where_is(word)}: the tag is missing or unknown, "
+                "and this model has no tagger."
+            )
+        return given
+
+
+class Scores(NamedTuple):
+    arcs: np.ndarray
+    """(sentences, words, 1 + words): each word's heads, the root first."""
+    labels: Callable[[np.ndarray], np.ndarray]
+    """From the heads of all words to (all words, labels)."""
+    tags: np.ndarray | None
+    features: np.ndarray | None
+    """(all words, choices). A feature that scores above 0 is more likely than not."""
+
+
+class Engine(Protocol):
+    @property
+    def language(self) -> str: ...
+
+    @property
+    def inventory(self) -> Inventory: ...
+
+    @property
+    def card(self) -> Card: ...
+
+    def score(self, batch: Batch) -> Scores: ...

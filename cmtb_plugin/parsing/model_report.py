@@ -1,0 +1,74 @@
+"""What `cmtb info` says of a model."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from cmtb_plugin.catalogue.languages import display_name
+from cmtb_plugin.parsing.engine import Engine
+from cmtb_plugin.parsing.estimate import LARGEST_ERROR, MEAN_ERROR, estimated_las
+
+_WIDTH = 100
+
+
+def facts_of(model: Engine) -> dict[str, Any]:
+    """Values that JSON can hold."""
+    inventory, card = model.inventory, model.card
+    signs = card.report.get("signs")
+    return {
+        "language": model.language,
+        **card.report,
+        "estimated_las": estimated_las(signs) if signs else None,
+        "tags": sorted(inventory.tags) if inventory.has_tagger else [],
+        "labels": sorted(set(inventory.labels) - set(card.unused_labels)),
+        "features": sorted({feature.partition("=")[0] for feature in inventory.features}),
+        "lemmas": bool(card.lemmas),
+    }
+
+
+def as_text(facts: Mapping[str, Any]) -> str:
+    sections = {
+        "Language": [display_name(facts["language"])],
+        "Accuracy": list(_accuracy(facts)),
+        "Your data": facts.get("resources", []),
+        "Method": facts.get("method", []),
+        "Sources": list(_sources(facts.get("sources", []))),
+        "Tags": [" ".join(facts["tags"]) or "None: the input must have them."],
+        "Labels": [" ".join(facts["labels"])],
+        "Features": [" ".join(facts["features"]) or "None."],
+        "Lemmas": ["Learned from your trees." if facts["lemmas"] else "None."],
+    }
+    return "\n".join(
+        textwrap.fill(
+            line,
+            _WIDTH,
+            initial_indent=f"{'' if number else title:<11}",
+            subsequent_indent=" " * 11,
+        )
+        for title, lines in sections.items()
+        for number, line in enumerate(lines)
+    )
+
+
+def _accuracy(facts: Mapping[str, Any]) -> Iterator[str]:
+    if (estimate := facts["estimated_las"]) is None:
+        yield "No estimate. That takes a model of cmtb.auto that had some text of its language."
+    else:
+        before = ", before tuning" if "tuning" in facts else ""
+        yield (
+            f"About {estimate:.0f}% of words get the right head and label (LAS){before}. This is "
+            f"judged without gold trees. It is {MEAN_ERROR} points off on average, and has been "
+            f"{LARGEST_ERROR} off."
+        )
+    if "tuning" in facts:
+        yield facts["tuning"]
+
+
+def _sources(sources: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    if not sources:
+        yield "Not recorded. The config.json in the model's archive names its data."
+    for source in sources:
+        licence = source["licence"] or "licence not stated"
+        yield f"{source['name']}: {source['words']:,} words, {licence}"
+    if count := sum(source["non_commercial"] for source in sources):
+        yield f"For non-commercial use only: {count} of these."

@@ -1,1 +1,0 @@
-"""A user's resources to a training set."""

@@ -1,0 +1,1 @@
+"""A language's resources to weighted trees."""

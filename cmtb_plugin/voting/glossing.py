@@ -1,0 +1,44 @@
+"""A glossary for code mixing: the words whose translation the links or a word list agree on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from cmtb_plugin.corpus.lines import lookup_form
+from cmtb_plugin.voting.pivots import Linked
+
+_FEWEST_LINKS = 1.5
+"""A word that was linked once may be any word of that sentence."""
+_LEAST_SHARE = 0.15
+"""Of a word's occurrences that go to its gloss."""
+_WEAKEST_LINK = 0.2
+_WEIGHT_OF_AN_ENTRY = 1.5
+
+
+def make_glossary(
+    linked: Iterable[Linked], entries: Iterable[tuple[str, str]] = ()
+) -> dict[str, str]:
+    """Target words in their lookup forms, each with one word of the pivot."""
+    glosses: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
+    occurrences: Counter[str] = Counter()
+    spellings: Counter[str] = Counter()
+    for own in linked:
+        source, forms = own.pair.source, list(map(lookup_form, own.pair.target))
+        occurrences.update(forms)
+        spellings.update(source)
+        links = own.alignment.mean
+        for i, j in zip(*np.nonzero(links > _WEAKEST_LINK), strict=True):
+            glosses[forms[j]][lookup_form(source[i])] += float(links[i, j])
+    # Of a word's several entries, the one that is commonest in the pivot's text wins.
+    for source_word, word in entries:
+        if " " not in word + source_word:
+            commonness = 1 - 1 / (2 + spellings[source_word])
+            glosses[lookup_form(word)][lookup_form(source_word)] += _WEIGHT_OF_AN_ENTRY + commonness
+    glossary = {}
+    for form, found in sorted(glosses.items()):
+        gloss = max(found, key=found.__getitem__)
+        is_word = any(map(str.isalpha, form)) and any(map(str.isalpha, gloss))
+        if is_word and found[gloss] >= max(_FEWEST_LINKS, _LEAST_SHARE * occurrences[form]):
+            glossary[form] = max(gloss, gloss.capitalize(), key=spellings.__getitem__)
+    return glossary

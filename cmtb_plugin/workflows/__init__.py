@@ -1,1 +1,0 @@
-"""Jobs that span the other packages."""
