@@ -50,8 +50,8 @@ def export(options: Options) -> None:
         cut = f", with the pieces of {' and '.join(stored.scripts)}" if stored.scripts else ""
         say(f"Wrote {file} ({_megabytes(file)}){cut}.")
     if options.wheel:
-        wheel = wheel.write_wheel(file, options.wheel)
-        say(f"Wrote {wheel} ({_megabytes(wheel)}). Once pip has installed it: {command} parse FILE")
+        written = wheel.write_wheel(file, options.wheel)
+        say(f"Wrote {written} ({_megabytes(written)}). Once pip has installed it: {command} parse FILE")
 
 
 def _megabytes(path: str | Path) -> str:
