@@ -31,10 +31,18 @@ def read_trees(path: PathLike) -> list[Tree]:
 
 
 def read_partial_trees(path: PathLike) -> list[Sentence]:
-    """Sentences in which HEAD may be _, but whose known arcs fit into some tree."""
-    sentences = list(read_conllu(path))
+    """As `read_annotated`, for a file that must have some arc."""
+    sentences = read_annotated(path)
     if all(head is None for sentence in sentences for head in sentence.heads):
         raise CmtbError(f"{display_name(path)} holds no word with a HEAD.")
+    return sentences
+
+
+def read_annotated(path: PathLike) -> list[Sentence]:
+    """Sentences in which any HEAD may be _, but whose known arcs fit into some tree."""
+    sentences = list(read_conllu(path))
+    if not sentences:
+        raise CmtbError(f"{display_name(path)} holds no sentence.")
     for sentence in sentences:
         loose = [number for number, head in enumerate(sentence.heads, 1) if head is None]
         root = sentence.heads.index(0) + 1 if 0 in sentence.heads else min(loose, default=0)

@@ -3,9 +3,11 @@
 import logging
 import re
 import unicodedata
+from typing import NamedTuple
 
 from cmtb_plugin.corpus.lines import display_name, line_error, read_lines, split_tokens
 from cmtb_plugin.corpus.parallel import counted
+from cmtb_plugin.corpus.universal import UNIVERSAL_TAGS
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike
 
@@ -15,7 +17,22 @@ _TWO_WORDS = re.compile(r" *[^ ]*[^ ,;:=] +[^ ]+ *")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
+class Entry(NamedTuple):
+    pivot_word: str
+    word: str
+    tag: str | None = None
+
+
+def format_entry(entry: Entry) -> str:
+    """A line of a stored word list, without its end."""
+    return "\t".join(filter(None, entry))
+
+
 def read_word_list(path: PathLike) -> list[tuple[str, str]]:
+    return [(entry.pivot_word, entry.word) for entry in read_entries(path)]
+
+
+def read_entries(path: PathLike) -> list[Entry]:
     """Entries in the file's order, in NFC. A side of several words has single spaces in it.
 
     A list with no tab and two words on every line, as MUSE's are, is split at the space.
@@ -27,7 +44,9 @@ def read_word_list(path: PathLike) -> list[tuple[str, str]]:
         cells = [_cell(text) for text in (split_tokens(line) if spaced else line.split("\t"))]
         filled = [cell for cell in cells if cell]
         if len(filled) == 2:
-            entries.append((filled[0], filled[1]))
+            entries.append(Entry(filled[0], filled[1]))
+        elif len(filled) == 3 and filled[2] in UNIVERSAL_TAGS:
+            entries.append(Entry(*filled))
         elif len(filled) < 2 <= len(cells):
             incomplete.append(number)
         else:

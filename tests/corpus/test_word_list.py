@@ -49,7 +49,6 @@ def test_an_entry_with_an_empty_side_is_skipped_and_reported(write, caplog):
         ("otter,utter\n", "line 1: 1 column where 2"),
         ("otter, utter\n", "line 1: 1 column where 2"),
         (CLEAN + "give up\n", "line 4: 1 column where 2"),
-        (CLEAN + "otter\tutter\tNOUN\n", "line 4: 3 columns where 2"),
         ("\n", "holds no word"),
     ],
 )
