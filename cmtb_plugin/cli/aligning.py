@@ -3,6 +3,7 @@
 import json
 
 from cmtb_plugin.cli.devices import add_device
+from cmtb_plugin.cli.files import InputFile, OutputFile
 from cmtb_plugin.cli.options import (
     Commands,
     Options,
@@ -21,8 +22,12 @@ from cmtb_plugin.errors import CmtbError, check_choice, check_range
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "align", align)
-    parser.add_argument("source", help="CoNLL-U, bracketed trees, text, or 'source ||| target'")
-    parser.add_argument("target", nargs="?", help="text, CoNLL-U or bracketed trees")
+    parser.add_argument(
+        "source", type=InputFile, help="CoNLL-U, bracketed trees, text, or 'source ||| target'"
+    )
+    parser.add_argument(
+        "target", type=InputFile, nargs="?", help="text, CoNLL-U or bracketed trees"
+    )
     parser.add_argument(
         "--model",
         metavar="NAME",
@@ -44,15 +49,19 @@ def add_commands(commands: Commands) -> None:
         action="store_true",
         help="write JSON lines with the words and p(source word | target word), null first",
     )
-    parser.add_argument("--save", metavar="FILE", help="keep the trained aligner")
-    parser.add_argument("--load", metavar="FILE", help="apply a saved aligner, without training")
+    parser.add_argument("--save", type=OutputFile, metavar="FILE", help="keep the trained aligner")
+    parser.add_argument(
+        "--load", type=InputFile, metavar="FILE", help="apply a saved aligner, without training"
+    )
     add_device(parser)
     add_output(parser)
 
     parser = add_command(commands, "score-links", score_links)
-    parser.add_argument("gold", help="i-j for a sure link, ipj for a possible one")
-    parser.add_argument("predicted")
-    parser.add_argument("--scope", metavar="FILE", help="each pair's source words that count")
+    parser.add_argument("gold", type=InputFile, help="i-j for a sure link, ipj for a possible one")
+    parser.add_argument("predicted", type=InputFile)
+    parser.add_argument(
+        "--scope", type=InputFile, metavar="FILE", help="each pair's source words that count"
+    )
     parser.add_argument("--json", action="store_true")
     add_output(parser)
 

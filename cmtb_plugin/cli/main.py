@@ -23,13 +23,14 @@ from cmtb_plugin.cli import (
     tokenizing,
     tuning,
 )
-from cmtb_plugin.cli.clashes import refuse_clashes
+from cmtb_plugin.cli.files import guarding_files
+from cmtb_plugin.cli.options import CommandParser
 from cmtb_plugin.errors import CmtbError, is_out_of_memory
 from cmtb_plugin.storage.streams import standard_output
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = CommandParser(
         prog="cmtb",
         description="Dependency parsers for languages without a treebank. "
         "Train one with `allennlp train`; these commands are the steps before and after.",
@@ -62,8 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with standard_output() as stream, redirect_stdout(stream):
             options = build_parser().parse_args(arguments)
-            refuse_clashes(options)
-            options.run(options)
+            with guarding_files(options):
+                options.run(options)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cmtb_plugin.cli.files import InputFile
 from cmtb_plugin.cli.options import (
     Commands,
     Options,
@@ -28,16 +29,16 @@ TRANSLATIONS_HELP = "one line for each sentence"
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "mix", mix)
-    parser.add_argument("treebank", help="CoNLL-U")
-    parser.add_argument("translations", help=TRANSLATIONS_HELP)
+    parser.add_argument("treebank", type=InputFile, help="CoNLL-U")
+    parser.add_argument("translations", type=InputFile, help=TRANSLATIONS_HELP)
     add_languages(parser, required=True)
     add_mixing(parser)
     parser.add_argument("--add-source", action="store_true", help="also write the source trees")
     add_output(parser)
 
     parser = add_command(commands, "vectors", vectors)
-    parser.add_argument("treebank", help="CoNLL-U")
-    parser.add_argument("translations", nargs="?", help=TRANSLATIONS_HELP)
+    parser.add_argument("treebank", type=InputFile, help="CoNLL-U")
+    parser.add_argument("translations", type=InputFile, nargs="?", help=TRANSLATIONS_HELP)
     add_languages(parser, required=True)
     add_parallel_text(parser)
     parser.add_argument("--dimensions", type=int, default=50, help="default: 50")
@@ -67,7 +68,9 @@ def add_mixing(parser: argparse.ArgumentParser) -> None:
         help="the paper's rule: target words without a link also use up places of the ratio",
     )
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--links", metavar="FILE", help="i-j links from another tool")
+    source.add_argument(
+        "--links", type=InputFile, metavar="FILE", help="i-j links from another tool"
+    )
     source.add_argument("--model", metavar="NAME", help="aligner; default: tree-to-string-clone")
     add_settings(parser, "aligner")
     add_parallel_text(parser)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from cmtb_plugin.cli.files import InputFile, OutputFile
 from cmtb_plugin.errors import CmtbError
 
 if TYPE_CHECKING:
@@ -16,18 +17,45 @@ Commands = Any
 """argparse keeps the class of its subparsers private."""
 
 
+class CommandParser(argparse.ArgumentParser):
+    """Takes flags before, between and after the files."""
+
+    _intermixing = True
+
+    def add_subparsers(self, **options: Any) -> Commands:
+        self._intermixing = False
+        return super().add_subparsers(**options)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        # Intermixed parsing forgets a "--", and up to Python 3.12 it calls this method.
+        if not self._intermixing or "--" in (args or ()):
+            return super().parse_known_args(args, namespace)
+        self._intermixing = False
+        try:
+            return self.parse_known_intermixed_args(args, namespace)
+        finally:
+            self._intermixing = True
+
+
 def add_command(
     commands: Commands, name: str, run: Callable[[Options], None]
 ) -> argparse.ArgumentParser:
     """The help is the docstring of `run`, whose first line stands in the list of commands."""
     text = run.__doc__ or ""
     parser = commands.add_parser(name, help=text.partition("\n")[0], description=text)
-    parser.set_defaults(run=run, command_parser=parser)
+    parser.set_defaults(run=run)
     return parser
 
 
-def add_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+def add_output(
+    parser: argparse.ArgumentParser, help: str = "default: standard output", required: bool = False
+) -> None:
+    parser.add_argument(
+        "-o", "--output", type=OutputFile, required=required, metavar="FILE", help=help
+    )
+    parser.add_argument(
+        "--replace", action="store_true", help="overwrite even CoNLL-U that may hold your work"
+    )
 
 
 def add_languages(
@@ -42,6 +70,7 @@ def add_languages(
 def add_parallel_text(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bitext",
+        type=InputFile,
         nargs="+",
         action="append",
         default=[],

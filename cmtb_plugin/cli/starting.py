@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 
 from cmtb_plugin.cli.devices import add_device
+from cmtb_plugin.cli.files import InputFile
 from cmtb_plugin.cli.options import (
     Commands,
     Options,
@@ -32,7 +33,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--translator", metavar="NAME", help=f"for the config: {_TRANSLATORS}")
 
     parser = add_command(commands, "translate", translate)
-    parser.add_argument("treebank", help="CoNLL-U")
+    parser.add_argument("treebank", type=InputFile, help="CoNLL-U")
     add_languages(parser, required=True)
     parser.add_argument(
         "--model",

@@ -1,25 +1,26 @@
 """What holds for the files and streams of every command."""
 
-import argparse
 import os
 import sys
 
 import pytest
 
 from cmtb_plugin.cli import scoring
-from cmtb_plugin.cli.clashes import refuse_clashes
+from cmtb_plugin.cli.files import InputFile, allow_in_place, guarding_files
 from cmtb_plugin.cli.main import build_parser
-from cmtb_plugin.cli.options import add_command, add_output
+from cmtb_plugin.cli.options import CommandParser, add_command, add_output
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.storage.atomic import text_output
 from tests.support import CLEAN, CLEAN_SWEDISH, run
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch, write):
     monkeypatch.chdir(tmp_path)
-    for name, content in {"trees": CLEAN, "text": CLEAN_SWEDISH, "run/model.tar.gz": ""}.items():
+    for name, content in {"trees": CLEAN, "mine": CLEAN, "text": CLEAN_SWEDISH}.items():
         write(name, content)
     write("sv", "")
+    write("run/model.tar.gz", "")
     (tmp_path / "alias").symlink_to("text")
     return tmp_path
 
@@ -33,6 +34,9 @@ def shell(script, **environment):
     [
         "align trees text -o text",
         "align trees text -o run/../alias",
+        "align trees text -o text/",
+        "align trees text -o missing/../text",
+        "align trees text -o text --replace",
         "align trees text --save trees",
         "align trees sv --bitext sv text -o text",
         "align trees sv --load text -o text",
@@ -57,23 +61,85 @@ def test_an_output_never_replaces_another_file_of_its_command(command, cmtb, fol
 @pytest.mark.parametrize(
     "command",
     [
-        "parse run trees -o trees",
+        "parse run trees --keep -o trees",
+        "mix trees text --lang sv -o mine --replace",
         "align trees text --lang sv -o sv",
         "align trees text --save /dev/null -o /dev/null",
         "report run -o run",
     ],
 )
 def test_what_loses_nothing_is_allowed(command):
-    assert refuse_clashes(build_parser().parse_args(command.split())) is None
+    with guarding_files(options := build_parser().parse_args(command.split())):
+        assert options.run
 
 
-def test_a_new_command_is_guarded_without_declaring_anything():
-    parser = argparse.ArgumentParser()
-    command = add_command(parser.add_subparsers(), "new", print)
-    command.add_argument("--against")
+def update(*arguments, meanwhile=lambda: None):
+    """A command that may write its input back, and keeps all of it with --keep."""
+    parser = CommandParser()
+    command = add_command(parser.add_subparsers(), "update", print)
+    command.add_argument("input", type=InputFile)
+    command.add_argument("--keep", action="store_true")
     add_output(command)
-    with pytest.raises(CmtbError, match="--output text would overwrite an input, --against alias"):
-        refuse_clashes(parser.parse_args(["new", "--against", "alias", "-o", "text"]))
+    allow_in_place(command, "input", lambda options: options.keep)
+    options = parser.parse_args(["update", *arguments])
+    with guarding_files(options), text_output(options.output) as file:
+        meanwhile()
+        file.write("result")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "output"),
+    [
+        ("mine", CLEAN, "mine"),
+        ("mine", CLEAN, "mine/"),
+        ("mine", CLEAN, "missing/../mine"),
+        ("trees", CLEAN, "trees"),
+        ("mine.conllu", "# to do\n", "mine.conllu"),
+        ("mine.conllu", CLEAN.encode("utf-16"), "mine.conllu"),
+    ],
+)
+def test_conllu_is_replaced_only_with_the_flag(name, content, output, write):
+    path = write(name, content)
+    before = path.read_bytes()
+    with pytest.raises(CmtbError, match="may hold your work"):
+        update("trees", "-o", output)
+    assert path.read_bytes() == before
+    update("trees", "-o", output, "--replace")
+    assert path.read_text() == "result"
+
+
+def test_an_update_that_keeps_all_needs_no_flag_for_its_own_input(folder, write):
+    with pytest.raises(CmtbError, match="may hold your work"):
+        update("trees", "--keep", "-o", "mine")
+    with pytest.raises(CmtbError, match="would overwrite an input"):
+        update(str(write("notes.conllu", "# to do\n")), "--keep", "-o", "notes.conllu")
+    update("trees", "--keep", "-o", "trees")
+    assert (folder / "trees").read_text() == "result"
+
+
+def test_a_protected_file_is_never_replaced(folder):
+    (folder / "mine").chmod(0o444)
+    with pytest.raises(CmtbError, match="write-protected"):
+        update("trees", "-o", "mine", "--replace", meanwhile=pytest.fail)
+    with pytest.raises(CmtbError, match="write-protected"), text_output("mine"):
+        pass
+    assert (folder / "mine").read_text() == CLEAN
+
+
+@pytest.mark.parametrize("output", ["trees", "absent"])
+def test_what_an_editor_saves_meanwhile_is_kept_and_so_is_the_result(output, folder, write):
+    with pytest.raises(CmtbError, match=f"changed while.*\\n.*new-1-{output}"):
+        update("trees", "--keep", "-o", output, meanwhile=lambda: write(output, "saved"))
+    assert (folder / output).read_text() == "saved"
+    assert (folder / f"new-1-{output}").read_text() == "result"
+
+
+@pytest.mark.parametrize(
+    "command", ["parse P --keep f", "parse --keep P f", "parse P f --keep", "parse --keep -- P f"]
+)
+def test_flags_may_stand_anywhere(command):
+    options = build_parser().parse_args(command.split())
+    assert (options.model, options.input, options.keep) == ("P", "f", True)
 
 
 def test_a_redirected_input_is_guarded_too():
