@@ -14,6 +14,6 @@ def add_commands(commands: Commands) -> None:
 
 def score(options: Options) -> None:
     """Score parses: UAS, LAS and tagging accuracy."""
-    from cmtb_plugin.evaluation.parse_scores import score_files
+    from cmtb_plugin.evaluation.file_scores import score_files
 
-    write_scores(score_files(options.gold, options.predicted, options.punctuation).named(), options)
+    write_scores(score_files(options.gold, options.predicted, options.punctuation), options)

@@ -1,162 +1,225 @@
-"""Attachment scores and tagging accuracy."""
+"""The scores of the CoNLL 2018 shared task, also without punctuation and on partial trees."""
 
-import io
-import logging
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence, Set
-from dataclasses import dataclass, replace
-from typing import Any
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from cmtb_plugin.corpus.conll import format_conllu, read_trees
-from cmtb_plugin.corpus.lines import display_name
-from cmtb_plugin.corpus.sentence import BLANK, Tree, universal_label
-from cmtb_plugin.corpus.universal import UNIVERSAL_LABELS, UNIVERSAL_TAGS
+from cmtb_plugin.corpus.sentence import BLANK, Sentence, universal_label
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.storage.atomic import PathLike
-
-logger = logging.getLogger(__name__)
+from cmtb_plugin.evaluation.matching import match_words, same_words
 
 PUNCTUATION_TAGS = ("PUNCT", ".")
 """Of Universal Dependencies, and of the universal tag set before it."""
 
-COUNTS = ("words", "UAS", "LAS", "LAS_full", "all_words", "UPOS")
+ATTACHMENT_METRICS = ("UAS", "LAS", "LAS_full")
+METRICS = (*ATTACHMENT_METRICS, "UPOS", "UFeats", "Lemmas", "MLAS", "BLEX", "Words")
+
+_ROOT = -1
+
+
+class Tally(NamedTuple):
+    """Of one metric, with a count for each gold sentence."""
+
+    right: np.ndarray
+    gold: np.ndarray
+    predicted: np.ndarray
+
+    @property
+    def precision(self) -> float:
+        return _per_cent(self.right.sum(), self.predicted.sum())
+
+    @property
+    def recall(self) -> float:
+        return _per_cent(self.right.sum(), self.gold.sum())
+
+    @property
+    def f1(self) -> float:
+        return _per_cent(2 * self.right.sum(), self.gold.sum() + self.predicted.sum())
+
+
+class FeatureScores(NamedTuple):
+    """Of single features, such as Case=Erg, whether universal or not."""
+
+    precision: float
+    recall: float
+    f1: float
 
 
 @dataclass(frozen=True)
 class ParseScores:
-    """In per cent; F1 scores where the words differ from the gold ones."""
+    """F1 in per cent, which is accuracy where the words are the gold ones.
+
+    A score that no word decides is NaN.
+    """
 
     uas: float
     las: float
     las_full: float
     """LAS on whole labels, such as nmod:poss."""
     upos: float
-    """Always counts punctuation."""
-    words: float = 100.0
-    sentences: float = 100.0
+    ufeats: float
+    lemmas: float
+    mlas: float
+    blex: float
+    words: float
+    sentences: float
+    features: FeatureScores
 
     def named(self) -> dict[str, float]:
-        names = ("UAS", "LAS", "LAS_full", "UPOS", "Words", "Sentences")
-        return dict(zip(names, vars(self).values(), strict=True))
-
-
-def count_correct(gold: Tree, predicted: Tree, punctuation: bool = False) -> np.ndarray:
-    """The `COUNTS` of one sentence."""
-    words = attached = labelled = fully_labelled = 0
-    for tag, head, label, found_head, found_label in zip(
-        gold.tags, gold.heads, gold.labels, predicted.heads, predicted.labels, strict=True
-    ):
-        if punctuation or tag not in PUNCTUATION_TAGS:
-            words += 1
-            if head == found_head:
-                attached += 1
-                labelled += universal_label(label) == universal_label(found_label)
-                fully_labelled += label == found_label
-    tagged = sum(map(str.__eq__, gold.tags, predicted.tags))
-    return np.array([words, attached, labelled, fully_labelled, len(gold), tagged])
-
-
-def scores_of(counts: np.ndarray) -> ParseScores:
-    words, *correct, all_words, tagged = counts.tolist()
-    uas, las, las_full = (100 * count / max(words, 1) for count in correct)
-    return ParseScores(uas, las, las_full, 100 * tagged / max(all_words, 1))
+        """Those of `cmtb score`."""
+        scores = {name: getattr(self, name.lower()) for name in (*METRICS, "Sentences")}
+        return {name: score for name, score in scores.items() if not math.isnan(score)}
 
 
 def score_trees(
-    gold: Sequence[Tree], predicted: Sequence[Tree], punctuation: bool = False
+    gold: Sequence[Sentence], predicted: Sequence[Sentence], punctuation: bool = False
 ) -> ParseScores:
+    """`punctuation` says whether it counts in UAS and LAS. It always does in the columns' scores.
+
+    A head, label or tag that the gold trees leave blank is not scored.
+    """
     for name, trees in (("gold", gold), ("predicted", predicted)):
         if not trees:
             raise CmtbError(f"there is no {name} tree to score.")
-    if list(map(_spelling, gold)) != list(map(_spelling, predicted)):
-        return _score_other_words(gold, predicted, punctuation)
-    counts = [count_correct(*pair, punctuation) for pair in zip(gold, predicted, strict=True)]
-    return scores_of(np.sum(counts, axis=0))
-
-
-def score_files(gold: PathLike, predicted: PathLike, punctuation: bool = False) -> ParseScores:
-    trees = read_trees(gold), read_trees(predicted)
-    try:
-        scores = score_trees(*trees, punctuation)
-    except CmtbError as error:
-        names = f"{display_name(gold)} and {display_name(predicted)}"
-        raise CmtbError(f"{names} do not hold the same text.\n{error}") from error
-    labels = [Counter(universal_label(x) for tree in side for x in tree.labels) for side in trees]
-    tags = [Counter(tag for tree in side for tag in tree.tags) for side in trees]
-    _report_other_set("labels", labels, UNIVERSAL_LABELS, (gold, predicted))
-    _report_other_set("tags", tags, UNIVERSAL_TAGS, (gold, predicted))
-    return scores
-
-
-def _report_other_set(
-    kind: str, counts: Sequence[Counter[str]], universal: Set[str], paths: Sequence[PathLike]
-) -> None:
-    """Two files may share any set. What only one of them has can never be right."""
-    for own, other in ((0, 1), (1, 0)):
-        strange = [
-            f"{name} ({count:,})"
-            for name, count in counts[own].most_common()
-            if name not in universal and name not in counts[other]
-        ]
-        if strange:
-            logger.warning(
-                "%s has %s that are not Universal Dependencies' and that %s lacks, "
-                "so they count as wrong: %s.",
-                display_name(paths[own]), kind, display_name(paths[other]),
-                ", ".join(strange[:10]) + ", ..." * (len(strange) > 10),
-            )  # fmt: skip
-
-
-def _score_other_words(
-    gold: Sequence[Tree], predicted: Sequence[Tree], punctuation: bool
-) -> ParseScores:
-    """udtools aligns the words by their characters, as in the CoNLL 2018 shared task.
-
-    Its CLAS is LAS on chosen words, so each score is CLAS with our own choice of words and labels.
-    Precision leaves out the words that are predicted to be punctuation.
-    """
-    from udtools import udeval
-
-    def evaluate(label_of: Callable[[str], str]) -> Any:
-        for side, trees in zip(sides, (gold, predicted), strict=True):
-            labels = (label for tree in trees for label in tree.labels)
-            for word, label in zip(side.words, labels, strict=True):
-                word.columns[udeval.DEPREL] = label_of(label)
-                is_punctuation = word.columns[udeval.UPOS] in PUNCTUATION_TAGS
-                word.is_content_deprel = punctuation or not is_punctuation
-        return udeval.evaluate(*sides)
-
-    try:
-        sides = [
-            udeval.load_conllu(_plain(trees), name, {})
-            for trees, name in ((gold, "gold"), (predicted, "predicted"))
-        ]
-        results = [evaluate(label_of) for label_of in (lambda _: "dep", universal_label, str)]
-    except udeval.UDError as error:
-        raise CmtbError(str(error)) from error
+    matches, sentences = (
+        (None, 100.0) if same_words(gold, predicted) else match_words(gold, predicted)
+    )
+    tallies = tally(gold, predicted, punctuation, matches)
+    single = tallies["Features"]
     return ParseScores(
-        *(100 * result["CLAS"].f1 for result in results),
-        *(100 * results[0][name].f1 for name in ("UPOS", "Words", "Sentences")),
+        **{metric.lower(): tallies[metric].f1 for metric in METRICS},
+        sentences=sentences,
+        features=FeatureScores(single.precision, single.recall, single.f1),
     )
 
 
-def _spelling(tree: Tree) -> str:
-    return unicodedata.normalize("NFC", "\t".join(tree.words))
+def tally(
+    gold: Sequence[Sentence],
+    predicted: Sequence[Sentence],
+    punctuation: bool = False,
+    matches: Mapping[int, int] | None = None,
+) -> dict[str, Tally]:
+    """Of the `METRICS`, and of "Features". Without `matches`, both sides have the same words."""
+    truths = list(_words(gold))
+    numbers = dict(enumerate(range(len(truths)))) if matches is None else matches
+    counts = [{name: [0, 0, 0] for name in (*METRICS, "Features")} for _ in gold]
+    for truth in truths:
+        for metric in truth.metrics(punctuation):
+            counts[truth.sentence][metric][1] += 1
+        counts[truth.sentence]["Features"][1] += len(truth.features)
+    row = 0
+    for number, word in enumerate(_words(predicted, {**numbers, _ROOT: _ROOT})):
+        claimed = word.metrics(punctuation, partial=False)
+        if number in numbers:
+            truth = truths[numbers[number]]
+            row, scored = truth.sentence, truth.metrics(punctuation)
+            claimed -= truth.undecided
+            if matches is None:
+                # On gold words, the gold tags alone say what is punctuation.
+                claimed.difference_update(ATTACHMENT_METRICS)
+                claimed |= scored.intersection(ATTACHMENT_METRICS)
+            for metric, is_right in _judge(truth, word).items():
+                counts[row][metric][0] += is_right and metric in scored
+            counts[row]["Features"][0] += len(truth.features & word.features)
+        for metric in claimed:
+            counts[row][metric][2] += 1
+        counts[row]["Features"][2] += len(word.features)
+    return {
+        name: Tally(*np.array([row[name] for row in counts], np.int64).reshape(-1, 3).T)
+        for name in (*METRICS, "Features")
+    }
 
 
-def _plain(trees: Sequence[Tree]) -> io.StringIO:
-    """Only words and ranges, since udtools is strict about the rest."""
+class _Word(NamedTuple):
+    sentence: int
+    lemma: str
+    tag: str
+    features: frozenset[str]
+    universal_features: frozenset[str]
+    head: int | None
+    label: str
+    is_content: bool
+    function_words: list[tuple[int | None, str, str, frozenset[str]]]
 
-    def blocks() -> Iterator[str]:
-        for tree in trees:
-            ranges = tuple(
-                (position, line)
-                for position, line in tree.other_lines
-                if line[0] != "#" and "-" in line.partition("\t")[0]
+    @property
+    def undecided(self) -> set[str]:
+        """The metrics for which this word, as a gold word, has no answer."""
+        metrics = {"UPOS", "MLAS"} if self.tag == BLANK else set()
+        if self.head is None or self.label == BLANK:
+            metrics |= {"LAS", "LAS_full", "MLAS", "BLEX"}
+        return metrics | {"UAS"} if self.head is None else metrics
+
+    def metrics(self, punctuation: bool, partial: bool = True) -> set[str]:
+        """Those in which the word counts."""
+        metrics = {"UPOS", "UFeats", "Lemmas", "Words"}
+        if punctuation or self.tag not in PUNCTUATION_TAGS:
+            metrics.update(ATTACHMENT_METRICS)
+        if self.is_content:
+            metrics |= {"MLAS", "BLEX"}
+        return metrics - self.undecided if partial else metrics
+
+
+def _words(
+    sentences: Sequence[Sentence], gold_numbers: Mapping[int, int] | None = None
+) -> Iterator[_Word]:
+    """They refer to each other by their numbers in the gold text, or by None."""
+    from udtools.udeval import CONTENT_DEPRELS, FUNCTIONAL_DEPRELS, UNIVERSAL_FEATURES
+
+    def in_gold(number: int) -> int | None:
+        return number if gold_numbers is None else gold_numbers.get(number)
+
+    starts = itertools.accumulate(map(len, sentences), initial=0)
+    for row, (start, sentence) in enumerate(zip(starts, sentences, strict=False)):
+        words = []
+        for index, head in enumerate(sentence.heads):
+            features = frozenset(sentence.features[index].split("|")) - {BLANK}
+            words.append(
+                _Word(
+                    row,
+                    sentence.lemmas[index],
+                    sentence.tags[index],
+                    features,
+                    frozenset(f for f in features if f.partition("=")[0] in UNIVERSAL_FEATURES),
+                    None if head is None else in_gold(start + head - 1 if head else _ROOT),
+                    sentence.labels[index],
+                    universal_label(sentence.labels[index]) in CONTENT_DEPRELS,
+                    [],
+                )
             )
-            yield format_conllu(replace(tree, other_lines=ranges, enhanced=(BLANK,) * len(tree)))
+        for index, (word, head) in enumerate(zip(words, sentence.heads, strict=True)):
+            if head and (label := universal_label(word.label)) in FUNCTIONAL_DEPRELS:
+                described = in_gold(start + index), label, word.tag, word.universal_features
+                words[head - 1].function_words.append(described)
+        yield from words
 
-    return io.StringIO(unicodedata.normalize("NFC", "".join(blocks())))
+
+def _judge(truth: _Word, word: _Word) -> dict[str, bool]:
+    attached = truth.head == word.head
+    labelled = attached and universal_label(truth.label) == universal_label(word.label)
+    tagged = truth.tag == word.tag
+    inflected = truth.universal_features == word.universal_features
+    lemmatized = truth.lemma in (BLANK, word.lemma)
+    return {
+        "UAS": attached,
+        "LAS": labelled,
+        "LAS_full": attached and truth.label == word.label,
+        "UPOS": tagged,
+        "UFeats": inflected,
+        "Lemmas": lemmatized,
+        "MLAS": labelled and tagged and inflected and truth.function_words == word.function_words,
+        "BLEX": labelled and lemmatized,
+        "Words": True,
+    }
+
+
+def _per_cent(part: int, whole: int) -> float:
+    return float(100 * part / whole) if whole else math.nan
+
+
+def count_correct(gold: Sentence, predicted: Sentence, punctuation: bool = False) -> list[int]:
+    tallies = tally([gold], [predicted], punctuation)
+    return [tallies["UAS"].gold[0], *(tallies[name].right[0] for name in ATTACHMENT_METRICS)]

@@ -88,6 +88,8 @@ def run_grid(
     jobs: int = 1,
     scheduler: str | None = None,
     device: str = "cpu",
+    *,
+    train: Callable[[Run, Path], dict[str, Summary]] | None = None,
 ) -> list[Run]:
     """Write a result file for each run that has none yet, and give the runs that failed."""
     data = data.resolve()
@@ -95,7 +97,7 @@ def run_grid(
     logger.warning(
         "%d runs, of which %d are finished already.", len(runs), len(runs) - len(waiting)
     )
-    work = partial(_fingerprint_and_train, train_and_score, data, device)
+    work = partial(_fingerprint_and_train, train or train_and_score, data, device)
     if scheduler:
         outcomes = _on_dask(waiting, work, scheduler)
     else:

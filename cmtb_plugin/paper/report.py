@@ -8,8 +8,7 @@ import numpy as np
 
 from cmtb_plugin.errors import import_optional
 from cmtb_plugin.paper import published as paper
-from cmtb_plugin.paper.results import ARC_LENGTHS, SYSTEMS, Results, Run
-from cmtb_plugin.paper.significance import f_score, scores
+from cmtb_plugin.paper.results import ARC_LENGTHS, SYSTEMS, Results, Run, f_score, scores
 from cmtb_plugin.paper.tables import Findings, Table, all_tables
 from cmtb_plugin.storage.atomic import atomic_path, text_output
 

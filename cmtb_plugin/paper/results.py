@@ -11,7 +11,7 @@ import numpy as np
 
 from cmtb_plugin.corpus.sentence import Tree
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.evaluation.parse_scores import PUNCTUATION_TAGS, count_correct
+from cmtb_plugin.evaluation.parse_scores import ATTACHMENT_METRICS, PUNCTUATION_TAGS, tally
 from cmtb_plugin.storage.atomic import text_output
 
 SYSTEMS = {
@@ -21,7 +21,6 @@ SYSTEMS = {
 MIXED_SYSTEMS = ("mix", "src_mix")
 JOINED_SYSTEMS = ("src_tgt", "src_mix")
 """Those that add the source trees to their own, and so have twice as many."""
-METRICS = ("UAS", "LAS", "LAS_full")
 ARC_LENGTHS = ("root", "1", "2", "3", "4", "5", "6", "7+")
 
 _FORMAT_VERSION = 2
@@ -64,6 +63,8 @@ class Inputs(NamedTuple):
 
 
 Summary = dict[str, Any]
+Seeds = Sequence[Summary]
+"""One system on one language's sentences."""
 Results = dict[Run, dict[str, Summary]]
 """For each run, the summaries of "dev" and "test"."""
 
@@ -79,14 +80,16 @@ class Stored(NamedTuple):
 def summarize(gold: Sequence[Tree], predicted: Sequence[Tree]) -> Summary:
     """Counts without punctuation.
 
-    "groups" holds words and the `METRICS` for every hundredth sentence, from each start. "tags"
-    and "lengths" hold gold, predicted and correct arcs, on whole labels.
+    "groups" holds words and the `ATTACHMENT_METRICS` for every hundredth sentence, from each
+    start. "tags" and "lengths" hold gold, predicted and correct arcs, on whole labels.
     """
-    groups = np.zeros((1 + len(METRICS), min(_GROUPS, len(gold))), int)
+    tallies = tally(gold, predicted)
+    counts = [tallies["UAS"].gold, *(tallies[metric].right for metric in ATTACHMENT_METRICS)]
+    starts = range(min(_GROUPS, len(gold)))
+    groups = [[int(row[start::_GROUPS].sum()) for start in starts] for row in counts]
     tags: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
     lengths = {length: [0, 0, 0] for length in ARC_LENGTHS}
-    for index, (truth, found) in enumerate(zip(gold, predicted, strict=True)):
-        groups[:, index % _GROUPS] += count_correct(truth, found)[: len(groups)]
+    for truth, found in zip(gold, predicted, strict=True):
         for word, tag in enumerate(truth.tags):
             if tag not in PUNCTUATION_TAGS:
                 head, found_head = truth.heads[word], found.heads[word]
@@ -97,7 +100,24 @@ def summarize(gold: Sequence[Tree], predicted: Sequence[Tree]) -> Summary:
                     length = min(abs(arc - word - 1), len(ARC_LENGTHS) - 1) if arc else 0
                     lengths[ARC_LENGTHS[length]][column] += count
                     tags[tag][column] += count
-    return {"groups": groups.tolist(), "tags": dict(sorted(tags.items())), "lengths": lengths}
+    return {"groups": groups, "tags": dict(sorted(tags.items())), "lengths": lengths}
+
+
+def group_counts(seeds: Seeds, metric: str) -> tuple[np.ndarray, np.ndarray]:
+    """The words of each group, and for each seed the right ones."""
+    groups = np.array([summary["groups"] for summary in seeds])
+    return groups[0, 0], groups[:, 1 + ATTACHMENT_METRICS.index(metric)]
+
+
+def scores(seeds: Seeds, metric: str) -> np.ndarray:
+    """Of each seed, in per cent."""
+    words, correct = group_counts(seeds, metric)
+    return 100 * correct.sum(axis=1) / words.sum()
+
+
+def f_score(seeds: Seeds, breakdown: str, key: str) -> float:
+    gold, predicted, correct = np.sum([summary[breakdown][key] for summary in seeds], axis=0)
+    return float(200 * correct / max(gold + predicted, 1))
 
 
 def result_path(folder: Path, run: Run) -> Path:

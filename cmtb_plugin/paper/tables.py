@@ -6,17 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.evaluation.bootstrap import paired_bootstrap
+from cmtb_plugin.evaluation.parse_scores import ATTACHMENT_METRICS
 from cmtb_plugin.paper import published as paper
 from cmtb_plugin.paper.results import (
     JOINED_SYSTEMS,
-    METRICS,
     MIXED_SYSTEMS,
     SYSTEMS,
     Results,
     Run,
+    Seeds,
     Summary,
+    group_counts,
+    scores,
 )
-from cmtb_plugin.paper.significance import Seeds, paired_bootstrap, scores
 
 _MISSING = "–"
 _CLAIMS = [
@@ -68,9 +71,15 @@ class Findings:
         sides = [[self.seeds(run, split) for run in side] for side in (runs, baselines)]
         if runs == baselines or not all(map(all, sides)):
             return _MISSING
-        return "{:+.2f} [{:+.2f}, {:+.2f}]".format(
-            *paired_bootstrap(sides[0], sides[1], "LAS_full")
-        )
+        return "{:+.2f} [{:+.2f}, {:+.2f}]".format(*paired_bootstrap(*map(_gains, *sides)))
+
+
+def _gains(system: Seeds, baseline: Seeds) -> tuple[np.ndarray, np.ndarray]:
+    """Groups of sentences are drawn. Seeds are averaged, not drawn."""
+    (words, ours), (same, theirs) = (group_counts(side, "LAS_full") for side in (system, baseline))
+    if not np.array_equal(words, same):
+        raise CmtbError("the runs that are compared were scored on different sentences.")
+    return ours.mean(axis=0) - theirs.mean(axis=0), words
 
 
 def _shared(results: Results, systems: Sequence[str], setting: str) -> bool | None:
@@ -131,12 +140,12 @@ def _dev_table(
     gain = f"LAS_full − {SYSTEMS[baseline.system]} [95% interval]"
     return Table(
         f"{title}, on Swedish dev",
-        ["System", "Seeds", *METRICS, gain, "Paper's UAS / LAS_full"],
+        ["System", "Seeds", *ATTACHMENT_METRICS, gain, "Paper's UAS / LAS_full"],
         [
             [
                 name,
                 str(len(findings.seeds(run, "dev"))),
-                *(findings.score([run], "dev", metric) for metric in METRICS),
+                *(findings.score([run], "dev", metric) for metric in ATTACHMENT_METRICS),
                 findings.difference([run], [baseline], "dev"),
                 _pair(printed) if printed else _MISSING,
             ]

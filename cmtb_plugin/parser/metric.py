@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from allennlp.nn.util import dist_reduce_sum
 from allennlp.training.metrics import Metric
 
 from cmtb_plugin.corpus.sentence import Tree
-from cmtb_plugin.evaluation.parse_scores import COUNTS, count_correct, scores_of
+from cmtb_plugin.evaluation.parse_scores import ATTACHMENT_METRICS, tally
 
 
 class AttachmentScores(Metric):
@@ -17,14 +16,16 @@ class AttachmentScores(Metric):
         self.reset()
 
     def __call__(self, predicted: Sequence[Tree], gold: Sequence[Tree]) -> None:  # type: ignore[override]
-        counts = np.sum(list(map(count_correct, gold, predicted)), axis=0)
-        self._counts += [dist_reduce_sum(count) for count in counts.tolist()]
+        tallies = tally(gold, predicted)
+        self._words += dist_reduce_sum(int(tallies["UAS"].gold.sum()))
+        for name in self._right:
+            self._right[name] += dist_reduce_sum(int(tallies[name].right.sum()))
 
     def get_metric(self, reset: bool = False) -> dict[str, float]:
-        scores = scores_of(self._counts).named() if self._counts.any() else {}
+        scores = {name: right / self._words for name, right in self._right.items() if self._words}
         if reset:
             self.reset()
-        return {name: scores[name] / 100 for name in ("UAS", "LAS", "LAS_full") if scores}
+        return scores
 
     def reset(self) -> None:
-        self._counts = np.zeros(len(COUNTS), np.int64)
+        self._words, self._right = 0, dict.fromkeys(ATTACHMENT_METRICS, 0)

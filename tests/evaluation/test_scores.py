@@ -6,11 +6,13 @@ from udtools import udeval
 
 from cmtb_plugin.corpus.conll import read_trees, write_conllu
 from cmtb_plugin.corpus.links import Links
+from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.evaluation.bootstrap import changes, paired_bootstrap
+from cmtb_plugin.evaluation.file_scores import score_files
 from cmtb_plugin.evaluation.link_scores import score_link_files, score_links
-from cmtb_plugin.evaluation.parse_scores import score_files, score_trees
-from cmtb_plugin.paper.results import summarize
-from cmtb_plugin.paper.significance import f_score, paired_bootstrap
+from cmtb_plugin.evaluation.parse_scores import score_trees
+from cmtb_plugin.paper.results import f_score, summarize
 from tests.support import CLEAN, DEV, tree_of
 
 GOLD = tree_of(
@@ -36,22 +38,67 @@ def test_other_words_are_scored_by_f1():
     assert scores.words == pytest.approx(600 / 9)
 
 
-@pytest.mark.parametrize("retokenized", [False, True])
-def test_with_punctuation_the_scores_are_udeval_s(retokenized, tmp_path):
+def inflected(tree, generator, share):
+    """With lemmas and features that follow from the words, but for a share that is random."""
+
+    def chosen(options):
+        return tuple(
+            options[generator.integers(len(options)) if generator.random() < share else len(w) % 4]
+            for w in tree.words
+        )
+
+    features = "_", "Case=Nom|Number=Sing", "Number=Sing|Case=Nom|Style=Rare", "Case=Acc"
+    return replace(tree, lemmas=chosen(("_", "a", "b", "c")), features=chosen(features))
+
+
+@pytest.mark.parametrize("split", ["alike", "words", "range", "sentences"])
+def test_with_punctuation_the_scores_are_udeval_s(split, tmp_path):
     generator, spoilt = np.random.default_rng(0), []
-    for tree in read_trees(DEV):
+    gold = [inflected(tree, generator, 0) for tree in read_trees(DEV)]
+    for tree in gold:
         root = tree.heads.index(0) + 1
-        heads = tuple(root if head and generator.random() < 0.3 else head for head in tree.heads)
-        labels = tuple("obj" if generator.random() < 0.2 else label for label in tree.labels)
+        heads = tuple(root if head and generator.random() < 0.2 else head for head in tree.heads)
+        labels, tags = (
+            tuple(generator.choice(others) if generator.random() < 0.2 else x for x in column)
+            for column, others in ((tree.labels, ["obj", "det"]), (tree.tags, ["X"]))
+        )
+        tree = replace(inflected(tree, generator, 0.2), heads=heads, labels=labels, tags=tags)
         first, second, *rest = tree.words
-        words = (first + second[0], second[1:], *rest) if retokenized and second[1:] else tree.words
-        spoilt.append(replace(tree, words=words, heads=heads, labels=labels))
-    write_conllu(spoilt, tmp_path / "found")
-    theirs = udeval.evaluate(*(udeval.load_conllu_file(p) for p in (DEV, tmp_path / "found")))
-    ours = score_files(DEV, tmp_path / "found", punctuation=True).named()
-    assert 20 < ours["LAS"] < ours["UAS"] < 95
-    for name in ("UAS", "LAS", "UPOS", "Words"):
-        assert ours[name] == pytest.approx(100 * theirs[name].f1)
+        if split == "words" and second[1:]:
+            tree = replace(tree, words=(first + second[0], second[1:], *rest))
+        if split == "range":
+            token = 0, f"1-2\t{first}{second}" + "\t_" * 8
+            tree = replace(tree, words=(first, "other", *rest), other_lines=(token,))
+        spoilt.append(tree)
+    if split == "sentences":
+        spoilt[:1] = [tree_of([word], [0]) for word in gold[0].words]
+    paths = tmp_path / "gold", tmp_path / "found"
+    for trees, path in zip((gold, spoilt), paths, strict=True):
+        write_conllu(trees, path)
+    theirs = udeval.evaluate(*map(udeval.load_conllu_file, paths))
+    ours = score_files(*paths, punctuation=True)
+    assert 5 < ours["MLAS"] < ours["BLEX"] < ours["UAS"] < 95
+    del ours["LAS_full"]
+    assert len(ours) == 9 and ours == pytest.approx({n: 100 * theirs[n].f1 for n in ours})
+
+
+def test_single_features_are_counted_one_by_one():
+    gold = replace(GOLD, features=("Poss=Yes|Person=1", "NounClass=Bantu1", "_", "Mood=Ind", "_"))
+    found = replace(GOLD, features=("Poss=Yes", "NounClass=Bantu1", "_", "_", "Mood=Ind"))
+    assert score_trees([gold], [found]).features == pytest.approx((200 / 3, 50, 400 / 7))
+
+
+def test_what_the_gold_trees_leave_blank_is_not_scored():
+    partial = Sentence(
+        **vars(GOLD)
+        | {"heads": (2, 4, None, 0, 4), "labels": ("nmod", "_", "_", "root", "punct")}
+        | {"tags": ("_",) * 5}
+    )
+    scores = score_trees([partial], [FOUND])
+    assert (scores.uas, scores.las) == pytest.approx((75, 200 / 3))
+    assert "UPOS" not in scores.named()
+    # A head that the prediction lacks is wrong.
+    assert score_trees([GOLD], [partial]).uas == 75
 
 
 def test_files_with_different_text_are_refused(tmp_path):
@@ -77,11 +124,16 @@ def test_a_summary_counts_by_tag_and_length():
 def test_the_bootstrap_interval_is_near_the_normal_one():
     generator = np.random.default_rng(0)
     words, ours, theirs = np.full(100, 200), *generator.binomial(200, [[0.8], [0.75]], (2, 100))
-    sides = [[[{"groups": [words, side, side, side]}]] for side in (ours, theirs)]
     gains = (ours - theirs) / 2
     error = 1.96 * gains.std() / 10
     expected = gains.mean(), gains.mean() - error, gains.mean() + error
-    assert paired_bootstrap(*sides, "LAS") == pytest.approx(expected, abs=0.06)
+    assert paired_bootstrap((ours - theirs, words)) == pytest.approx(expected, abs=0.06)
+
+
+def test_a_change_is_clear_only_with_enough_sentences():
+    for copies, is_clear in ((9, False), (10, True)):
+        found = changes([GOLD] * copies, [FOUND] * copies, [GOLD] * copies)
+        assert (found["LAS"][:2], found["LAS"].is_clear) == ((40, 100), is_clear)
 
 
 @pytest.mark.parametrize(
