@@ -1,6 +1,5 @@
 """What a trained network gives, whether PyTorch or an inference engine runs it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -42,11 +41,26 @@ class Inventory:
         return given
 
 
+class LabelScorer(Protocol):
+    def __call__(self, heads: np.ndarray, words: np.ndarray | None = None) -> np.ndarray:
+        """(arcs, labels). `words` are places among all words of the batch; by default, each."""
+
+
+def arc_ends(
+    is_word: np.ndarray, heads: np.ndarray, words: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """An index into (sentences, 1 + words) that gives (arcs, 2): each head, then its dependent.
+
+    So an arc becomes a sentence of one word, with its head in the root's place.
+    """
+    sentences, places = is_word.nonzero()
+    return sentences[words, None], np.stack([heads, places[words] + 1], axis=1)
+
+
 class Scores(NamedTuple):
     arcs: np.ndarray
     """(sentences, words, 1 + words): each word's heads, the root first."""
-    labels: Callable[[np.ndarray], np.ndarray]
-    """From the heads of all words to (all words, labels)."""
+    labels: LabelScorer
     tags: np.ndarray | None
     features: np.ndarray | None
     """(all words, choices). A feature that scores above 0 is more likely than not."""
