@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from cmtb_plugin.catalogue.languages import display_name
+import pycountry
+
+from cmtb_plugin.catalogue.languages import display_name, normal_code
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parsing.batching import in_parts
@@ -47,8 +49,11 @@ class Models:
         self._worker = ThreadPoolExecutor(1)
 
     def find(self, wanted: str) -> tuple[str, "Parser"]:
-        """As in UDPipe, the first parts of a name will do, and no name means the default."""
+        """As in UDPipe, the start of a name or a language's code will do, or none at all."""
+        by_library_code = pycountry.languages.get(bibliographic=wanted)
+        code = normal_code(by_library_code.alpha_3 if by_library_code else wanted.lower())
         name = wanted if wanted in self._parsers else self._aliases.get(wanted)
+        name = name or self._aliases.get(code)
         if name is None:
             raise CmtbError(f"unknown model {wanted!r}.\nThe choices are: {', '.join(self.names)}.")
         return name, self._parsers[name]

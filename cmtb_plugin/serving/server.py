@@ -1,15 +1,16 @@
 """UDPipe's REST protocol, and a front page that draws trees."""
 
-import socket
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-import uvicorn
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cmtb_plugin.annotation.drawing import Style, render, tree_figures
 from cmtb_plugin.corpus.conll import format_conllu, parse_conllu
@@ -25,19 +26,23 @@ from cmtb_plugin.serving.udpipe_formats import DATA
 if TYPE_CHECKING:
     from cmtb_plugin import Parser
 
-MAX_CONNECTIONS = 256
 SENTENCES_DRAWN = 100
 
 _STEPS = ("tokenizer", "tagger", "parser")
 _LOCAL_PAGES = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
+_NUMERIC_HOST = re.compile(r"[\d.]+|\[[\da-f:.]+\]")
 _NOTHING_FROM_ELSEWHERE = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'"
-_ROOM_FOR_HEADERS = 2**16
 
 _routes = APIRouter(include_in_schema=False)
 
 
-def create_app(models: Models, max_request: int, origins: Sequence[str] = ()) -> FastAPI:
-    """`max_request` is in bytes. Scripts from `origins`, or from this computer, may use the app."""
+def create_app(
+    models: Models, max_request: int, origins: Sequence[str] = (), hosts: Sequence[str] | None = ()
+) -> FastAPI:
+    """`max_request` is in bytes. Scripts from `origins`, or from this computer, may use the app.
+
+    Requests must name this computer or one of `hosts`, unless that is None.
+    """
     # FastAPI's own pages of documentation would load their scripts from the network.
     app = FastAPI(openapi_url=None)
     app.state.models, app.state.max_request = models, max_request
@@ -48,41 +53,34 @@ def create_app(models: Models, max_request: int, origins: Sequence[str] = ()) ->
         allow_origin_regex=_LOCAL_PAGES,
         allow_methods=["GET", "POST"],
     )
+    app.add_middleware(_CheckedAddress, hosts=hosts)
     for kind in (CmtbError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
     return app
 
 
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise CmtbError(
-            f"cannot listen on {host}, port {port}: {error.strerror}.\n"
-            "Give another --port or --host."
-        ) from error
-    # Or else each small answer waits 40 ms for the client to acknowledge its header.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+class _CheckedAddress:
+    """A web site can point its own name at this computer, and would then pass for a local page."""
+
+    def __init__(self, app: ASGIApp, hosts: Sequence[str] | None) -> None:
+        self._app = app
+        self._hosts = None if hosts is None else {"localhost", *map(_host_name, hosts)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = self._app
+        if scope["type"] == "http":
+            # UDPipe's client adds /process to an address that may end in a slash.
+            scope = {**scope, "path": re.sub("/+", "/", scope["path"])}
+            host = _host_name(Headers(scope=scope).get("host", "localhost"))
+            if not (self._hosts is None or host in self._hosts or _NUMERIC_HOST.fullmatch(host)):
+                cure = "Start the server with --allow-host and that name."
+                problem = CmtbError(f"this server does not go by the name {host!r}.\n{cure}")
+                answer = PlainTextResponse(problem.report() + "\n", 403)
+        await answer(scope, receive, send)
 
 
-def address_of(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
-
-
-def web_server(app: FastAPI) -> uvicorn.Server:
-    """Requests are not logged, since their addresses hold the users' text."""
-    config = uvicorn.Config(
-        app,
-        http="h11",
-        h11_max_incomplete_event_size=2 * app.state.max_request + _ROOM_FOR_HEADERS,
-        limit_concurrency=MAX_CONNECTIONS,
-        log_level="warning",
-        access_log=False,
-    )
-    return uvicorn.Server(config)
+def _host_name(address: str) -> str:
+    return re.sub(r"^\w+://|\.?(:\d+)?/?$", "", address.lower())
 
 
 @_routes.api_route("/models", methods=["GET", "POST"])

@@ -148,16 +148,17 @@ def _in_a_column(sentences: Sequence[Sentence], options: set[str]) -> Iterator[s
 
 
 def _plain_text(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:
-    def text(sentence: Sentence) -> str:
-        return "".join(map(_spaced, surface_tokens(sentence)))
+    def text(sentence: Sentence, end: str = " ") -> str:
+        *tokens, last = surface_tokens(sentence)
+        return "".join(map(_spaced, tokens)) + _spaced(last, end)
 
     if "normalized_spaces" not in options:
-        return map(text, sentences)
-    lines = (text(_without_exact_spaces(one)).rstrip(" ") + "\n" for one in sentences)
+        return (text(one, " " * (n < len(sentences))) for n, one in enumerate(sentences, 1))
+    lines = (text(_without_exact_spaces(one), "") + "\n" for one in sentences)
     return _parted(sentences, lines, True)
 
 
-def _spaced(token: SurfaceToken) -> str:
+def _spaced(token: SurfaceToken, usual: str = " ") -> str:
     def unescape(match: re.Match[str]) -> str:
         code = match[1]
         return chr(int(code[1:], 16)) if code[1:] else _ESCAPED.get(code, match[0])
@@ -166,7 +167,7 @@ def _spaced(token: SurfaceToken) -> str:
         key: re.sub(r"\\(u(?!D[89A-F])[0-9A-F]{4}|.)", unescape, value)
         for key, value in _pairs(token.misc).items()
     }
-    after = misc.get("SpacesAfter", "" if misc.get("SpaceAfter") == "No" else " ")
+    after = misc.get("SpacesAfter", "" if misc.get("SpaceAfter") == "No" else usual)
     return misc.get("SpacesBefore", "") + misc.get("SpacesInToken", token.form) + after
 
 

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import socket
 import sys
 import threading
 import time
@@ -15,7 +16,7 @@ import cmtb_plugin
 from cmtb_plugin.corpus.conll import parse_conllu
 from cmtb_plugin.corpus.lines import lines_of
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.serving import server
+from cmtb_plugin.serving import connections, server
 from cmtb_plugin.serving.served_models import Models
 from tests.support import run, validate
 
@@ -37,13 +38,15 @@ GIVEN = """\
 class ChainParser:
     """Hangs each word on the one before it, and fails if two threads are in it at once."""
 
+    seconds = 0.002
+
     def __init__(self, language):
         self.language = self.segmenter = language
         self.busy, self.sizes = threading.Lock(), []
 
     def parse_sentences(self, sentences):
         assert self.busy.acquire(blocking=False)
-        time.sleep(0.002)
+        time.sleep(self.seconds)
         self.busy.release()
         self.sizes.append(sum(map(len, sentences)))
         if any(len(sentence) > 50 for sentence in sentences):
@@ -58,17 +61,19 @@ class ChainParser:
 
 @contextmanager
 def serving(parsers):
-    web = server.web_server(server.create_app(Models(parsers), LIMIT, ["https://editor.example/"]))
-    with server.listen("127.0.0.1", 0) as listener:
-        address = server.address_of(listener)
-        thread = threading.Thread(target=web.run, args=([listener],))
+    app = server.create_app(Models(parsers), LIMIT, ["https://editor.example/"], ["Proxy.example"])
+    web = connections.web_server(app)
+    with connections.listen("127.0.0.1", 0) as listener:
+        address = connections.address_of(listener)
+        thread = threading.Thread(target=web.run, args=([listener],), daemon=True)
         thread.start()
         try:
             with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
                 yield client
         finally:
             web.should_exit = True
-            thread.join()
+            thread.join(60)
+            assert not thread.is_alive()
 
 
 @pytest.fixture(scope="module")
@@ -97,9 +102,15 @@ def test_models_are_listed(client, method):
 
 
 def test_a_model_is_found_by_the_start_of_its_name_or_by_its_language(client):
-    wanted = ["", "sv", "swedish", "first", "sv-first-2", "he", "he-new", "hebrew"]
+    wanted = ["", "sv", "swedish", "first", "sv-first-2", "he", "he-new", "heb"]
     found = [client.get("/process", params={"data": "", "model": m}).json() for m in wanted]
     assert [one["model"] for one in found] == ["sv-first"] * 4 + ["sv-first-2"] + ["he-new-2"] * 3
+
+
+@pytest.mark.parametrize("wanted", ["de", "deu", "ger", "German"])
+def test_a_language_is_found_by_each_of_its_codes(wanted):
+    models = Models([("a", ChainParser("sv")), ("b", ChainParser("de"))])
+    assert models.find(wanted)[0] == "de-b"
 
 
 def test_every_way_of_asking_gives_the_same_answer(client):
@@ -115,6 +126,7 @@ def test_every_way_of_asking_gives_the_same_answer(client):
         client.post("/process", data={"data": text, **dict.fromkeys(ALL_STEPS, "yes")}),
         client.post("/process", content=f"tokenizer=&tagger=&parser=&data={text}".encode()),
         client.post("/process", data=ALL_STEPS, files={"data": f"\ufeff{text}\r\n".encode()}),
+        client.post(f"{client.base_url}/process", data={"data": text, **ALL_STEPS}),
         client.post("/process?tagger&parser", data={"data": text, "input": "tokenizer"}),
         client.post(
             "/process",
@@ -147,7 +159,7 @@ def test_the_options_of_the_tokenizer(client, write):
     exact = process(client, text, **ALL_STEPS)
     validate(write("answer.conllu", exact), "sv")
     assert ["# newpar" in block for block in exact.strip().split("\n\n")] == [True, False, True]
-    assert process(client, exact, output="plaintext").rstrip(" ") == text
+    assert process(client, exact, output="plaintext") == text
     assert "Spaces" not in process(client, text, tokenizer="normalized_spaces")
     lines = sentences(process(client, text, tokenizer="presegmented"))
     assert [one.text for one in lines] == ["Hej, du", "der. Nu går vi.", "Ja."]
@@ -221,6 +233,51 @@ def test_only_local_pages_and_named_sites_may_read_answers(client):
     assert [a.headers.get("Access-Control-Allow-Origin") for a in answers] == [*origins[:2], None]
 
 
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("localhost:8001", 200),
+        ("[::1]:8001", 200),
+        ("proxy.example", 200),
+        ("other.example:8001", 403),
+        ("127.0.0.1.example", 403),
+    ],
+)
+def test_a_request_must_name_this_server(client, host, status):
+    answer = client.get("/models", headers={"Host": host})
+    assert answer.status_code == status and ("--allow-host" in answer.text) == (status == 403)
+
+
+HALF_A_REQUEST = b"POST /process HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\ndata="
+
+
+def connected(client, sent):
+    connection = socket.create_connection((client.base_url.host, client.base_url.port), 60)
+    connection.sendall(sent)
+    return connection
+
+
+def test_silent_clients_are_dropped_and_slow_work_is_not(monkeypatch):
+    monkeypatch.setattr(connections, "PATIENCE", 0.3)
+    parser = ChainParser("sv")
+    parser.seconds = 0.7
+    with serving([("m", parser)]) as client:
+        silent = [connected(client, sent) for sent in (b"", b"GET /mod", HALF_A_REQUEST)]
+        assert "\troot\t" in process(client, "Hej", **ALL_STEPS)
+        for connection in silent:
+            with connection:
+                assert connection.recv(99) == b""
+
+
+def test_a_stalled_upload_does_not_keep_the_server_alive(monkeypatch):
+    monkeypatch.setattr(connections, "PATIENCE", 3_600)
+    with serving([("m", ChainParser("sv"))]) as client:
+        connection = connected(client, HALF_A_REQUEST)
+        client.get("/models")
+    with connection:
+        assert connection.recv(99) == b""
+
+
 def test_clients_at_once_get_their_own_answers(client):
     texts = [f"ord{number} " * (number % 7 + 1) for number in range(48)]
     with ThreadPoolExecutor(8) as pool:
@@ -240,9 +297,9 @@ def test_a_long_text_is_parsed_in_turns_and_only_its_start_is_drawn():
 def test_the_command_listens_on_loopback_and_names_a_port_in_use(cmtb, monkeypatch):
     # `setattr` would look the real one up first, which imports its engine.
     monkeypatch.setitem(vars(cmtb_plugin), "load_parser", lambda *_: ChainParser("wo"))
-    monkeypatch.setattr(server.uvicorn.Server, "run", lambda *_: None)
+    monkeypatch.setattr(connections.uvicorn.Server, "run", lambda *_: None)
     assert "Serving wo-tuned at http://127.0.0.1:" in cmtb("serve", "tuned", "--port=0").err
-    with server.listen("127.0.0.1", 0) as taken:
+    with connections.listen("127.0.0.1", 0) as taken:
         outcome = cmtb("serve", "tuned", "--port", taken.getsockname()[1])
     assert outcome.status == 1 and "Give another --port" in outcome.err
 
