@@ -1,15 +1,16 @@
-"""Which scripts a text or a language is written in, by their ISO 15924 codes, such as Latn."""
+"""Which scripts a text is written in, by their ISO 15924 codes, such as Latn."""
 
 import functools
 from collections import Counter
+from collections.abc import Iterable
 
 import icu
 
-from cmtb_plugin.catalogue.languages import ud_code
 from cmtb_plugin.errors import CmtbError
 
 _SHARED = ("Zyyy", "Zinh", "Zzzz")
 """Digits, punctuation and accents belong to no one script."""
+_LEAST_SHARE = 0.01
 
 
 @functools.cache
@@ -27,11 +28,10 @@ def count_scripts(text: str) -> Counter[str]:
     return counts
 
 
-def likely_scripts(language: str) -> set[str]:
-    """Empty for a language that Unicode's locale data does not know."""
-    locale = icu.Locale(ud_code(language))
-    locale.addLikelySubtags()
-    return named_scripts(locale.getScript()) if locale.getScript() else set()
+def scripts_in(words: Iterable[str]) -> list[str]:
+    """In alphabetical order. A stray name in another script does not count."""
+    counts = count_scripts("".join(words))
+    return sorted(name for name, count in counts.items() if count >= _LEAST_SHARE * counts.total())
 
 
 def named_scripts(name: str) -> set[str]:

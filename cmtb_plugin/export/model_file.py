@@ -2,11 +2,11 @@
 
 import io
 import json
+import sys
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from backports import zstd
 
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.export.piece_table import PieceTable
@@ -23,6 +23,11 @@ from cmtb_plugin.storage.bundle import (
     unnest,
     write_bundle,
 )
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 FORMAT_VERSION = 1
 KIND = "parser"

@@ -3,35 +3,42 @@
 import json
 from collections.abc import Collection
 
-from cmtb_plugin.catalogue.languages import ANY_LANGUAGE
-from cmtb_plugin.catalogue.scripts import count_scripts, likely_scripts, script_of
+from tokenizers import Tokenizer
+
+from cmtb_plugin.catalogue.scripts import script_of, scripts_in
 from cmtb_plugin.export.piece_table import COMMON_PIECES
 from cmtb_plugin.parsing.card import Card
 
-_LEAST_SHARE = 0.01
+_FEWEST_WORDS = 100
+"""Fewer may all be names or loans in another script than the text's."""
 
 
-def scripts_in(text: str) -> set[str]:
-    """A stray name in another script does not count."""
-    counts = count_scripts(text)
-    return {script for script, count in counts.items() if count >= _LEAST_SHARE * counts.total()}
+def scripts_of_model(card: Card, words: Collection[str]) -> set[str]:
+    """Those of the text that a model has learnt from, or none if that is not known for sure.
 
-
-def scripts_of_language(language: str, card: Card, words: Collection[str]) -> set[str]:
-    """The usual ones, and those that the model has met. Empty if the usual ones are not known."""
-    usual = set() if language == ANY_LANGUAGE else likely_scripts(language)
-    # The ASCII in a segmenter may be no more than the names of its settings.
-    learned = "".join(c for c in json.dumps(card.segmenter, ensure_ascii=False) if not c.isascii())
-    return usual and usual | scripts_in(learned) | scripts_in("".join(words))
+    Where the card does not name them, the `words` of its glossary and its lemmas show them.
+    """
+    forms = [form for known in (card.lemmas or {}).get("words", {}).values() for form in known]
+    shown = {*scripts_in(words), *scripts_in(forms)}
+    if card.scripts:
+        return {*card.scripts, *shown}
+    if len(words) + len(forms) < _FEWEST_WORDS:
+        return set()
+    # A segmenter holds exceptions, which can add a script but rule none out.
+    split = json.dumps(card.segmenter, ensure_ascii=False) if card.segmenter else ""
+    return {*shown, *scripts_in(split)}
 
 
 def cut_tokenizer(
-    tokenizer: str, scripts: Collection[str], common: int = COMMON_PIECES
+    tokenizer: str,
+    scripts: Collection[str],
+    words: Collection[str] = (),
+    common: int = COMMON_PIECES,
 ) -> tuple[str, list[int]] | None:
     """The new tokenizer, and the old number of each of its pieces. None if it cannot be cut.
 
-    Words in `scripts` are split as before. Others are spelled with single letters and with the
-    first `common` pieces, which keep their numbers.
+    `words`, and all words in `scripts`, are split as before. Others are spelled with single letters
+    and with the first `common` pieces, which keep their numbers.
     """
     stored = json.loads(tokenizer)
     model = stored["model"]
@@ -44,11 +51,13 @@ def cut_tokenizer(
         return None
     allowed, joiner = {None, *scripts}, model.get("continuing_subword_prefix", "")
     added = {token["id"] for token in stored["added_tokens"]}
+    split = Tokenizer.from_str(tokenizer).encode_batch([f" {word}" for word in words])
+    needed = added.union(*(pieces.ids for pieces in split))
     kept = [
         number
         for number, text in sorted(texts.items())
         if number < common
-        or number in added
+        or number in needed
         or len(text.removeprefix(joiner)) == 1
         or allowed.issuperset(map(script_of, text))
     ]

@@ -8,7 +8,6 @@ encode       embedded, is_piece                                 → encoded
 """
 
 import functools
-import inspect
 import io
 import warnings
 from collections.abc import Callable, Sequence
@@ -95,6 +94,13 @@ def _from_pooled(
 
 def float_encoder(embedder: MultilingualEmbedder, batches: Sequence[Batch]) -> bytes:
     """`encode` for an encoder of any layout."""
+    return traced(*encoder_examples(embedder, batches))
+
+
+def encoder_examples(
+    embedder: MultilingualEmbedder, batches: Sequence[Batch]
+) -> tuple[Callable[..., Tensors], list[Tensors]]:
+    """`encode` in PyTorch, and its inputs for each batch."""
     network, examples = embedder.network, []
     for batch in batches:
         pieces = torch.from_numpy(embedder.inputs(batch)["pieces"])
@@ -106,7 +112,7 @@ def float_encoder(embedder: MultilingualEmbedder, batches: Sequence[Batch]) -> b
         states = network(inputs_embeds=in_windows, attention_mask=is_piece.long())[0]
         return {"encoded": states[is_piece]}
 
-    return traced(encode, examples)
+    return encode, examples
 
 
 def traced(step: Callable[..., Tensors], examples: Sequence[Tensors]) -> bytes:
@@ -122,17 +128,15 @@ def traced(step: Callable[..., Tensors], examples: Sequence[Tensors]) -> bytes:
         name: np.flatnonzero(np.not_equal(tensor.shape, second[name].shape)).tolist()
         for name, tensor in first.items()
     }
-    # The newer exporter takes a minute for an LSTM, and the PyTorch that AllenNLP pins lacks it.
-    older: dict[str, Any] = (
-        {"dynamo": False} if "dynamo" in inspect.signature(torch.onnx.export).parameters else {}
-    )
     file: Any = io.BytesIO()
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            # The newer exporter takes a minute for an LSTM.
             torch.onnx.export(
                 Step(), tuple(first.values()), file, input_names=list(first),
-                output_names=list(expected), dynamic_axes=varying, opset_version=OPSET, **older,
+                output_names=list(expected), dynamic_axes=varying, opset_version=OPSET,
+                dynamo=False,
             )  # fmt: skip
         found = Graph(file.getvalue())({name: tensor.numpy() for name, tensor in second.items()})
         for name, tensor in expected.items():

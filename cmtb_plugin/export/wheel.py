@@ -7,25 +7,30 @@ cmtb-plugin, which brings all that training needs, nor share files with it or wi
 import base64
 import hashlib
 import re
+import time
 import unicodedata
 import zipfile
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
 
 import cmtb_plugin
 from cmtb_plugin.catalogue.languages import display_name
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.export.model_file import ModelFile
+from cmtb_plugin.parsing.model_report import as_text, facts_of
 from cmtb_plugin.storage.atomic import PathLike, atomic_path
 
 LIGHT_REQUIREMENTS = (
-    "backports.zstd", "fastapi", "filelock", "jinja2", "numpy", "onnxruntime>=1.18",
+    "backports.zstd; python_version < '3.14'",
+    "fastapi", "filelock", "jinja2", "numpy", "onnxruntime>=1.18",
     "platformdirs", "pycountry", "pyicu-wheels", "python-multipart", "regex",
     "tokenizers>=0.19,<1",  # Version 1 has another interface.
     "tqdm", "udtools>=0.2.9,<0.3", "uvicorn", "xopen>=2",
 )  # fmt: skip
 
 _PACKAGE = Path(cmtb_plugin.__file__).parent
+_NOTICE = "LICENSE is that of the code. The model has the terms of the data that it learnt from."
 _MODULE = '''\
 """A parser that `cmtb export` wrote. `load()` gives it, as cmtb_plugin.load_parser does."""
 
@@ -65,27 +70,29 @@ def package_name(model: PathLike) -> str:
 
 
 def write_wheel(model: PathLike, folder: PathLike) -> Path:
-    name, language = package_name(model), ModelFile.load(model).language
+    """It replaces the earlier wheels of its name there, so that a pattern finds only one."""
+    name, stored = package_name(model), ModelFile.load(model)
     files = {
         f"{name}/__init__.py": _MODULE.encode(),
         f"{name}/model.cmtb": Path(model).read_bytes(),
     }
     files |= {f"{name}/code/{path}": content for path, content in _own_code()}
-    # pip passes over a wheel whose version is installed already, so each model has its own.
-    version = (
-        f"{cmtb_plugin.__version__}+m{hashlib.sha256(b''.join(files.values())).hexdigest()[:8]}"
-    )
+    # pip installs the highest version that it is offered, and none that it has already.
+    version = f"{cmtb_plugin.__version__}.post{time.strftime('%Y%m%d%H%M%S', time.gmtime())}"
     command, info = name.replace("_", "-"), f"{name}-{version}.dist-info"
     texts = {
         "METADATA": [
-            "Metadata-Version: 2.1", f"Name: {command}", f"Version: {version}",
-            f"Summary: A dependency parser for {display_name(language)}",
-            "Requires-Python: >=3.10,<3.13", *(f"Requires-Dist: {x}" for x in LIGHT_REQUIREMENTS),
+            "Metadata-Version: 2.4", f"Name: {command}", f"Version: {version}",
+            f"Summary: A dependency parser for {display_name(stored.language)}",
+            "License-File: LICENSE", "License-File: NOTICE",
+            "Requires-Python: >=3.10", *(f"Requires-Dist: {x}" for x in LIGHT_REQUIREMENTS),
         ],
         "WHEEL": [
             "Wheel-Version: 1.0", "Generator: cmtb", "Root-Is-Purelib: true", "Tag: py3-none-any"
         ],
         "entry_points.txt": ["[console_scripts]", f"{command} = {name}:main"],
+        "licenses/LICENSE": _licence().splitlines(),
+        "licenses/NOTICE": [_NOTICE, "", as_text(facts_of(stored))],
     }  # fmt: skip
     files |= {f"{info}/{file}": _joined(lines) for file, lines in texts.items()}
     record = [f"{path},sha256={_digest(content)},{len(content)}" for path, content in files.items()]
@@ -94,13 +101,20 @@ def write_wheel(model: PathLike, folder: PathLike) -> Path:
     with atomic_path(wheel) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as file:
         for path, content in files.items():
             file.writestr(path, content, zipfile.ZIP_STORED if path.endswith(".cmtb") else None)
+    for earlier in set(wheel.parent.glob(f"{name}-*-py3-none-any.whl")) - {wheel}:
+        earlier.unlink()
     return wheel
+
+
+def _licence() -> str:
+    return next(x for x in metadata.files("cmtb-plugin") or () if x.name == "LICENSE").read_text()
 
 
 def _own_code() -> Iterator[tuple[str, bytes]]:
     for path in sorted(_PACKAGE.rglob("*")):
         relative = path.relative_to(_PACKAGE.parent)
-        if path.is_file() and not {"__pycache__", "starter"} & set(relative.parts):
+        is_base = "pretrained" in relative.parts and path.suffix != ".py"
+        if path.is_file() and not is_base and not {"__pycache__", "starter"} & set(relative.parts):
             yield relative.as_posix(), path.read_bytes()
 
 

@@ -17,7 +17,7 @@ OPSET = 16
 
 _FUSED = ("BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization")
 _FUSED_DOMAIN = "com.microsoft"
-_ZERO = np.uint8(128)
+_ZERO, _ONE = np.uint8(128), np.float32(1)
 
 
 def runs_in_int8(config: Any) -> bool:
@@ -139,8 +139,9 @@ class _EncoderGraph(GraphBuilder):
             # The bias makes up for what rounding does to the mean input.
             usual = sample.mean(dim=0)
             bias = layer.weight @ usual - whole.float() @ ((usual - middle) / shrink) * weight_steps
-            result = node("MatMulIntegerToFloat", rounded, whole.T, steps, weight_steps, _ZERO)
-            return result, layer.bias + bias
+            # The operator takes only one scale for all the rows of its input.
+            result = node("MatMulIntegerToFloat", rounded, whole.T, _ONE, weight_steps, _ZERO)
+            return node("Mul", result, steps), layer.bias + bias
 
         return list(map(product, layers))
 

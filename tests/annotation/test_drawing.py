@@ -12,7 +12,7 @@ from cmtb_plugin.annotation.drawing import Style, tree_figures
 from cmtb_plugin.corpus.conll import format_conllu
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.evaluation.parse_scores import count_correct
+from cmtb_plugin.evaluation.parse_scores import tally
 from tests.support import CLEAN, tree_of, trees
 
 
@@ -75,7 +75,8 @@ def test_a_partial_tree_shows_what_is_known():
 def test_the_differences_are_the_mistakes_that_scoring_counts(data):
     gold = data.draw(trees(max_words=4))
     predicted = data.draw(trees(max_words=4).filter(lambda tree: len(tree) == len(gold)))
-    words, attached, _, labelled, *_ = count_correct(gold, predicted, punctuation=True)
+    counts = tally([gold], [predicted], punctuation=True)
+    words, attached, labelled = len(gold), counts["UAS"].right[0], counts["LAS_full"].right[0]
     wrong = [one for found in differences([gold], [predicted]) for one in found.arcs.values()]
     assert (len(wrong), sum(c.wrong_head for c in wrong)) == (words - labelled, words - attached)
 

@@ -1,6 +1,7 @@
 import pytest
 
-from cmtb_plugin.export.exporting import export
+from cmtb_plugin import load_parser
+from cmtb_plugin.export.exporting import export_model
 from tests.export.models import encoder_model, write_run
 
 
@@ -12,5 +13,5 @@ def large_archive(isolated, encoder, tmp_path_factory):
 @pytest.fixture(scope="session")
 def large_file(large_archive):
     path = large_archive.with_name("large.cmtb")
-    export(large_archive).save(path)
+    export_model(load_parser(large_archive, device="cpu").model).save(path)
     return path

@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import shutil
@@ -6,13 +7,15 @@ import sys
 import zipfile
 from configparser import ConfigParser
 from contextlib import contextmanager
+from importlib import metadata
 
 import httpx
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from cmtb_plugin import load_parser, read_trees
-from cmtb_plugin.export.wheel import LIGHT_REQUIREMENTS
+from cmtb_plugin.export import wheel
 from tests.support import DEV, FORMATS, ROOT, TREEBANK, run, syntax, validate
 
 ARCHIVE, SMALL = FORMATS / "model-1.tar.gz", FORMATS / "parser-1.cmtb"
@@ -20,9 +23,23 @@ HEAVY = "allennlp allennlp_models numba onnx scipy sklearn torch transformers"
 TEXT = "The old dog sleeps in the kitchen. We are in the garden.\n"
 
 
-def light_python(code, *arguments, absent=f"{HEAVY} spacy"):
-    """The command that runs `code` as if the heavy packages were not installed."""
-    start = f"import sys; sys.modules.update(dict.fromkeys({absent.split()}))"
+@functools.cache
+def beyond_a_wheel():
+    """The installed modules that pip would not bring with a wheel."""
+    brought, waiting = {"cmtb-plugin"}, list(wheel.LIGHT_REQUIREMENTS)
+    for need in map(Requirement, waiting):
+        name = canonicalize_name(need.name)
+        if name not in brought and (not need.marker or need.marker.evaluate({"extra": ""})):
+            brought.add(name)
+            waiting += metadata.requires(name) or []
+    modules = metadata.packages_distributions().items()
+    return [name for name, own in modules if brought.isdisjoint(map(canonicalize_name, own))]
+
+
+def light_python(code, *arguments, absent=None):
+    """The command that runs `code` as if only a wheel's requirements were installed."""
+    absent = set(absent or beyond_a_wheel()) - sys.stdlib_module_names
+    start = f"import sys; sys.modules.update(dict.fromkeys({absent}))"
     return [sys.executable, "-c", f"{start}\n{code}", *map(str, arguments)]
 
 
@@ -113,7 +130,7 @@ import cmtb_plugin.serving.spacy_component
 nlp = spacy.blank("en")
 nlp.add_pipe("cmtb_parser", config={{"model": sys.argv[1]}})
 print([0 if token.head == token else token.head.i + 1 for token in nlp({TEXT[:34]!r})])"""
-    found = succeed(light_python(code, large_file, absent=HEAVY), cwd=ROOT)
+    found = succeed(light_python(code, large_file, absent=HEAVY.split()), cwd=ROOT)
     assert json.loads(found) == list(load_parser(large_file).parse(TEXT)[0].heads)
 
 
@@ -126,10 +143,14 @@ def test_loading_the_file_imports_nothing_heavy_that_is_installed(large_file):
 def test_a_wheel_parses_with_its_own_code(cmtb, write, tmp_path):
     model = shutil.copy(SMALL, tmp_path / "Sv 2.cmtb")
     assert cmtb("export", model, "--wheel", tmp_path / "dist").status == 0
-    (wheel,) = (tmp_path / "dist").glob("cmtb_sv_2-*-py3-none-any.whl")
-    with zipfile.ZipFile(wheel) as files:
+    (written,) = (tmp_path / "dist").glob("cmtb_sv_2-*-py3-none-any.whl")
+    with zipfile.ZipFile(written) as files:
         files.extractall(tmp_path / "site")
-        assert b"cmtb-sv-2 = cmtb_sv_2:main" in files.read(files.namelist()[-2])
+    (package,) = metadata.distributions(path=[str(tmp_path / "site")])
+    assert [(x.name, x.value) for x in package.entry_points] == [("cmtb-sv-2", "cmtb_sv_2:main")]
+    assert package.metadata["Requires-Python"] == ">=3.10"
+    assert package.read_text("licenses/LICENSE") == (ROOT / "LICENSE").read_text()
+    assert "Swedish" in package.read_text("licenses/NOTICE")
     code = """
 import cmtb_sv_2
 status = cmtb_sv_2.main()
@@ -142,10 +163,24 @@ sys.exit(status)"""
     assert refused.returncode == 1 and "cmtb-sv-2 has no command 'align'" in refused.stderr
 
 
+def test_a_later_wheel_replaces_the_earlier_and_holds_no_base(write, tmp_path, monkeypatch):
+    for name in ("graph.py", "base/weights.bin"):
+        write(f"cmtb_plugin/pretrained/{name}", "")
+    monkeypatch.setattr(wheel, "_PACKAGE", tmp_path / "cmtb_plugin")
+    earlier, other = (
+        write(f"dist/cmtb_parser_{x}-py3-none-any.whl", "") for x in ("1-0.1.0+m9", "1_b-1")
+    )
+    later = wheel.write_wheel(SMALL, tmp_path / "dist")
+    assert set(later.parent.iterdir()) == {later, other}
+    assert parse_wheel_filename(later.name)[1] > parse_wheel_filename(earlier.name)[1]
+    with zipfile.ZipFile(later) as files:
+        assert [x.rpartition("/")[2] for x in files.namelist() if "/code/" in x] == ["graph.py"]
+
+
 def test_a_wheel_asks_for_the_versions_that_cmtb_does():
     setup = ConfigParser()
     setup.read(ROOT / "setup.cfg")
-    whole = set(map(Requirement, setup["options"]["install_requires"].strip().splitlines()))
-    others = {need.name for need in map(Requirement, LIGHT_REQUIREMENTS) if need not in whole}
-    # The whole install has these by way of AllenNLP.
-    assert others == {"numpy", "tokenizers"}
+    whole = map(Requirement, setup["options"]["install_requires"].strip().splitlines())
+    versions = {need.name: need.specifier for need in whole}
+    for need in map(Requirement, wheel.LIGHT_REQUIREMENTS):
+        assert need.specifier == versions.get(need.name, need.specifier)

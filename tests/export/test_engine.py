@@ -3,8 +3,10 @@
 import copy
 import logging
 import shutil
+from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from allennlp.modules.seq2seq_encoders import StackedBidirectionalLstmSeq2SeqEncoder
@@ -17,6 +19,7 @@ from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.export import exporting
 from cmtb_plugin.export.exported import word_means
+from cmtb_plugin.export.model_file import ModelFile
 from cmtb_plugin.export.tracing import traced
 from cmtb_plugin.network import unpadded
 from cmtb_plugin.network.int8_encoder import int8_encoder, rounded_weights
@@ -130,7 +133,11 @@ def test_an_encoder_of_another_layout_is_exported_in_floats(encoder, tmp_path):
 
 def test_text_in_a_script_that_was_cut_is_spelled_and_named(monkeypatch, tmp_path, caplog):
     monkeypatch.setattr(exporting, "COMMON_PIECES", 4)
-    stored = exporting.export(FORMATS / "model-1-encoder.tar.gz", scripts=["Cyrillic"])
+    model = load_parser(FORMATS / "model-1-encoder.tar.gz", device="cpu").model
+    assert exporting.export_model(model).scripts is None
+    model.card = replace(model.card, scripts=["Cyrl"])
+    assert exporting.export_model(model, "kk").scripts is None
+    stored = exporting.export_model(model)
     assert stored.scripts == ["Cyrl"] and len(stored.pieces.steps) < 80
     stored.save(tmp_path / "cut.cmtb")
     parser = load_parser(tmp_path / "cut.cmtb")
@@ -142,8 +149,26 @@ def test_text_in_a_script_that_was_cut_is_spelled_and_named(monkeypatch, tmp_pat
 
 
 def test_another_language_does_not_get_the_segmenter(large_archive):
-    stored = exporting.export(large_archive, "sv")
+    stored = exporting.export_model(load_parser(large_archive, device="cpu").model, "sv")
     assert (stored.language, stored.card.segmenter) == ("sv", None)
+
+
+def test_an_encoder_that_8_bits_spoil_is_exported_in_floats(large_archive, monkeypatch, tmp_path):
+    def spoilt(weights):
+        whole, steps = rounded_weights(weights)
+        return whole, 1_000 * steps
+
+    monkeypatch.setattr("cmtb_plugin.network.int8_encoder.rounded_weights", spoilt)
+    original = load_parser(large_archive, device="cpu").model
+    exported = reloaded(exporting.export_model(original), tmp_path)
+    assert_same_scores(original, exported, mixed_batch("en"), 0.02)
+
+
+def test_8_bit_products_have_one_scale_for_their_input_as_the_operator_asks(large_file):
+    graph = onnx.load_from_string(ModelFile.load(large_file).graphs["encode"]).graph
+    scalars = {weight.name for weight in graph.initializer if not weight.dims}
+    scales = {node.input[2] for node in graph.node if node.op_type == "MatMulIntegerToFloat"}
+    assert scales and scales <= scalars
 
 
 @pytest.mark.parametrize("kind", ["bert", "xlm-roberta"])

@@ -24,6 +24,12 @@ def test_the_first_format_still_loads():
     assert (tree.lemmas[3], tree.tags[3], tree.features[3]) == ("sleep", "VERB", "VerbForm=Fin")
 
 
+@pytest.mark.parametrize("path", [SMALL, LARGE])
+def test_each_example_is_described(path, cmtb):
+    outcome = cmtb("info", path)
+    assert outcome.status == 0 and outcome.out.startswith("Language")
+
+
 def test_the_file_is_known_whatever_its_name(tmp_path):
     assert load_parser(shutil.copy(SMALL, tmp_path / "download")).language == "sv"
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from tokenizers import Tokenizer, models
+from tokenizers import Tokenizer, models, pre_tokenizers
 
-from cmtb_plugin.catalogue.scripts import named_scripts
+from cmtb_plugin.catalogue.scripts import named_scripts, scripts_in
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.export.piece_table import COMMON_PIECES, PieceTable
-from cmtb_plugin.export.pieces import cut_tokenizer, scripts_in, scripts_of_language
+from cmtb_plugin.export.pieces import cut_tokenizer, scripts_of_model
 from cmtb_plugin.parsing.card import Card
 
 TEXTS = ["<unk>", "да", "кот", "cat", "42", *"коты", *"cats"]
@@ -32,16 +32,30 @@ def test_a_cut_tokenizer_splits_its_scripts_as_before_and_spells_others(make):
     assert [text.removeprefix("##") for text in spelled] == list("коты")
 
 
+@pytest.mark.parametrize("make", [unigram, word_piece])
+def test_given_words_keep_their_pieces_in_any_script(make):
+    whole = make()
+    whole.pre_tokenizer = pre_tokenizers.Whitespace()
+    stored, kept = cut_tokenizer(whole.to_str(), ["Latn"], ["кот"], common=1)
+    assert [kept[piece] for piece in Tokenizer.from_str(stored).encode("кот").ids] == [2]
+    assert TEXTS.index("да") not in kept
+
+
 def test_byte_pairs_are_not_cut():
     assert cut_tokenizer(Tokenizer(models.BPE({"a": 0}, [])).to_str(), ["Latn"]) is None
 
 
-def test_a_language_has_its_usual_scripts_and_those_that_the_model_has_met():
-    assert scripts_of_language("kk", Card(), []) == {"Cyrl"}
-    assert scripts_of_language("ja", Card(), []) == {"Hani", "Hira", "Kana"}
-    assert scripts_of_language("wo", Card(), ["كتاب"]) == {"Latn", "Arab"}
-    assert scripts_of_language("xx", Card(), ["cat"]) == set()
-    assert scripts_in("a" * 200 + "я, 12") == {"Latn"}
+def test_a_model_has_the_scripts_of_its_text_and_none_by_a_guess():
+    words = [f"khim{number}" for number in range(100)]
+    assert scripts_of_model(Card(scripts=["Copt"]), []) == {"Copt"}
+    assert scripts_of_model(Card(), words) == {"Latn"}
+    assert scripts_of_model(Card(lemmas={"words": {"X": {"кот": "кот"}}}), words) == {
+        "Latn",
+        "Cyrl",
+    }
+    assert scripts_of_model(Card(segmenter={"whole": ["كتاب"]}), words) == {"Latn", "Arab"}
+    assert scripts_of_model(Card(segmenter={"whole": ["Dr."]}), words[:5]) == set()
+    assert scripts_in(["a" * 200, "я, 12"]) == ["Latn"]
 
 
 def test_scripts_are_named_in_english_or_by_code():
