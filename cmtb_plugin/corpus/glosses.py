@@ -12,7 +12,10 @@ from cmtb_plugin.corpus.sentence import BLANK, Sentence
 
 ENCLITIC, PROCLITIC = "ENCLITIC", "PROCLITIC"
 """Among a gloss's labels if it starts, or ends, with a clitic's mark."""
+UNKNOWN_STEM = "***"
+"""As FLEx writes it. With labels, it makes a gloss that is lexical but has no reading."""
 
+_UNKNOWN_MORPHEME = re.compile(r"(?:^|[-= ])(?:\*\*\*|\?+)(?:$|[-= ])")
 _PERSONS = ("1", "2", "3", "4")
 _ROLES = {"SBJ": "", "A": "", "OBJ": "[obj]", "IO": "[io]", "POSS": "[psor]"}
 _AGREEMENT = ("Person", "Number", "Gender", "Clusivity")
@@ -128,6 +131,7 @@ class GlossTable:
     def _read(self, gloss: str) -> Gloss:
         pieces = self.pieces(gloss)
         stem = _lexical_part(pieces)
+        lexical = bool(stem or _UNKNOWN_MORPHEME.search(gloss))
         morphemes = [
             list(self._meanings_in([piece for piece in group if piece.is_label or not piece.gap]))
             for _, group in itertools.groupby(pieces, lambda piece: piece.morpheme)
@@ -140,13 +144,13 @@ class GlossTable:
         numbers = sorted({piece.morpheme for piece in pieces})
         features: dict[str, str] = {}
         for number, morpheme in zip(numbers, morphemes, strict=True):
-            features.update(_features(morpheme, number in arrows, alone=not stem))
+            features.update(_features(morpheme, number in arrows, alone=not lexical))
         if "Tense" in features and features.get("PronType") == "Dem":
             # In PROX.FUT, it is the time that is near.
             features = {k: v for k, v in features.items() if k not in ("PronType", "Deixis")}
-        tag, word = (None, stem) if stem else self._function_word(meanings, features)
+        tag, word = (None, stem) if lexical else self._function_word(meanings, features)
         listed = tuple(sorted((f"{k}={v}" for k, v in features.items()), key=str.lower))
-        return Gloss(word, bool(stem), tuple(dict.fromkeys(labels)), listed, tag)
+        return Gloss(word, lexical, tuple(dict.fromkeys(labels)), listed, tag)
 
     def _meanings_in(self, pieces: list[Piece]) -> Iterator[Meaning]:
         """The meanings of one morpheme's labels. Digits and letters depend on what they touch."""
@@ -255,7 +259,7 @@ def gloss_of(sentence: Sentence, index: int) -> str | None:
     gloss = by_morpheme or whole
     if not gloss:
         return None
-    if whole and whole != by_morpheme and re.search(r"\*\*\*|\?\?", by_morpheme):
+    if whole and whole != by_morpheme and _UNKNOWN_MORPHEME.search(by_morpheme):
         gloss = f"{whole}-{by_morpheme}"
     word = sentence.words[index]
     if "=" in (gloss[0], gloss[-1]) or not word.strip("="):
