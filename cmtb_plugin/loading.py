@@ -6,6 +6,7 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parsing.engine import Engine
 from cmtb_plugin.parsing.parser import Parser
 from cmtb_plugin.pretrained.devices import asked_device, on_device
+from cmtb_plugin.startup import importing_quickly
 from cmtb_plugin.storage.atomic import PathLike
 
 EXPORTED_SUFFIX = ".cmtb"
@@ -52,6 +53,7 @@ def _exported(path: PathLike) -> Engine:
 
 
 def _archived(path: PathLike) -> Engine:
-    from cmtb_plugin.parser.archive import archive_path, load_model
+    with importing_quickly():
+        from cmtb_plugin.parser.archive import archive_path, load_model
 
-    return load_model(archive_path(path))
+        return load_model(archive_path(path))

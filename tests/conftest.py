@@ -9,7 +9,10 @@ from hypothesis import settings
 
 from cmtb_plugin.cli.main import main
 from cmtb_plugin.corpus.conll import read_trees
+from cmtb_plugin.startup import prepare_command
 from tests.support import ROOT, SMALL_NETWORK, TREEBANK, WINDOW, run
+
+prepare_command()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

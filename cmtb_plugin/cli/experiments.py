@@ -61,6 +61,7 @@ def experiment(options: Options) -> None:
     from cmtb_plugin.paper.grid import paper_grid, product_grid, run_grid
     from cmtb_plugin.paper.published import by_the_paper
     from cmtb_plugin.paper.results import SYSTEMS
+    from cmtb_plugin.parser.grid_run import train_and_score
     from cmtb_plugin.pretrained.devices import on_device
 
     if options.data is None:
@@ -79,7 +80,13 @@ def experiment(options: Options) -> None:
     # A cluster's workers have GPUs that this machine may lack, and check the device themselves.
     with on_device(None if options.scheduler else options.device):
         failed = run_grid(
-            runs, options.data, options.results, jobs, options.scheduler, options.device
+            runs,
+            options.data,
+            options.results,
+            jobs,
+            options.scheduler,
+            options.device,
+            train=train_and_score,
         )
     if failed:
         raise CmtbError(

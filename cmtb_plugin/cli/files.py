@@ -6,7 +6,7 @@ An argument says what it is by its type: `type=InputFile` or `type=OutputFile`.
 import os
 import stat
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
@@ -39,7 +39,8 @@ def allow_in_place(
 @contextmanager
 def guarding_files(options: Namespace) -> Iterator[None]:
     """Refuse a command that would lose a file. While it runs, watch its outputs for changes."""
-    outputs = list(_files_in(list(vars(options).values()), OutputFile))
+    values = list(vars(options).values())
+    inputs, outputs = list(_files_in(values, InputFile)), list(_files_in(values, OutputFile))
     if getattr(options, "output", None) is None:
         outputs.append(OutputFile("-"))
     for place, output in enumerate(outputs):
@@ -50,18 +51,18 @@ def guarding_files(options: Namespace) -> Iterator[None]:
                 )
     with ExitStack() as guards:
         for output in outputs:
-            kept = _is_kept_in_place(output, options)
+            replace = _is_kept_in_place(output, options) or getattr(options, "replace", False)
             if not _is_stream(output):
-                guards.enter_context(guarding(output, kept or getattr(options, "replace", False)))
+                guards.enter_context(guarding(output, replace, inputs))
         yield
 
 
 @contextmanager
-def guarding(output: PathLike, replace: bool) -> Iterator[None]:
+def guarding(output: PathLike, replace: bool, inputs: Sequence[str] = ()) -> Iterator[None]:
     """The rule for one output. A command calls this for a file whose name it works out itself."""
     check_writable(output)
     with watching(output):
-        if not replace and _may_hold_work(os.path.realpath(output)):
+        if not replace and _may_hold_work(os.path.realpath(output), inputs):
             raise CmtbError(
                 f"{output} is CoNLL-U that may hold your work.\n"
                 "Give the output another name, or add --replace."
@@ -69,8 +70,15 @@ def guarding(output: PathLike, replace: bool) -> Iterator[None]:
         yield
 
 
-def _may_hold_work(path: str) -> bool:
-    return _is_conllu(path) and os.path.getsize(path) > 0
+def _may_hold_work(path: str, inputs: Sequence[str]) -> bool:
+    """What a model has written, or has copied from one of the inputs, can be written again."""
+    if not (_is_conllu(path) and os.path.getsize(path)):
+        return False
+
+    from cmtb_plugin.parsing.users_work import holds_only_models_writing
+
+    files = (file for file in inputs if not _is_stream(file) and not _are_one(file, path))
+    return not holds_only_models_writing(path, list(filter(_is_conllu, files)))
 
 
 def _is_kept_in_place(output: OutputFile, options: Namespace) -> bool:

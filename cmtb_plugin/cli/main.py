@@ -26,6 +26,7 @@ from cmtb_plugin.cli import (
 from cmtb_plugin.cli.files import guarding_files
 from cmtb_plugin.cli.options import CommandParser
 from cmtb_plugin.errors import CmtbError, is_out_of_memory
+from cmtb_plugin.startup import prepare_command
 from cmtb_plugin.storage.streams import standard_output
 
 
@@ -58,6 +59,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    prepare_command()
     logger, handler = logging.getLogger("cmtb_plugin"), logging.StreamHandler()
     logger.addHandler(handler)
     try:

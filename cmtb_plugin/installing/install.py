@@ -3,9 +3,11 @@
 import logging
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.storage.atomic import text_output
 
 logger = logging.getLogger(__name__)
 
@@ -18,10 +20,23 @@ _CPU_BUILD = (
 )
 
 
+# Python runs such a line of a .pth file as it starts. It does no harm once cmtb is uninstalled.
+_HOOK = """\
+if "allennlp" in "".join(sys.orig_argv[:3]):
+    try:
+        from cmtb_plugin.startup import on_python_start
+    except ImportError:
+        pass
+    else:
+        on_python_start()
+"""
+
+
 def set_up(cpu: bool = False) -> None:
     """Brings every package to a wanted version, whatever is installed now."""
     _install(cpu)
     _prevent_nltk_download()
+    add_startup_hook(Path(sysconfig.get_path("purelib")))
     _check_import()
 
 
@@ -53,6 +68,11 @@ def _prevent_nltk_download() -> None:
             error.strerror,
             punkt,
         )
+
+
+def add_startup_hook(site_packages: Path) -> None:
+    with text_output(site_packages / "cmtb_startup.pth") as file:
+        print(f"import sys; exec({_HOOK!r})", file=file)
 
 
 def _check_import() -> None:

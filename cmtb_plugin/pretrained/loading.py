@@ -8,28 +8,28 @@ from cmtb_plugin.errors import CmtbError, import_optional
 from cmtb_plugin.pretrained.devices import chosen_device
 from cmtb_plugin.storage.cache import file_fingerprint
 
-# Earlier releases of transformers cannot follow the Hub's relative redirects.
-_FIRST_THAT_DOWNLOADS = (4, 22)
-_FIRST_WITH_SAFETENSORS = (4, 23)
-_SMALL_FILES = ["*.json", "*.model", "*.spm", "*.txt", "*.codes"]
 _MAX_WINDOW = 512
 
 
 def load_pretrained(loader: str, name: str, **options: Any) -> Any:
-    """`transformers.<loader>.from_pretrained`. A model goes to the `chosen_device`."""
+    """`transformers.<loader>.from_pretrained`. A model goes to the `chosen_device`.
+
+    A name on the Hub may end in "@" and a revision: a commit, a tag or a branch.
+    """
     transformers = import_optional("transformers", "Run `cmtb setup`.")
     # Loading only an encoder's first layers is meant, and no cause for a page of warnings.
     transformers.logging.set_verbosity_error()
     has_weights = not loader.endswith(("Config", "Tokenizer"))
-    place = name
+    place, revision = _place_and_revision(name)
     try:
-        if _release(transformers) < _FIRST_THAT_DOWNLOADS and not Path(name).is_dir():
-            place = _download(name, has_weights, transformers.utils.is_offline_mode())
-        loaded = getattr(transformers, loader).from_pretrained(place, **options)
+        loaded = getattr(transformers, loader).from_pretrained(place, revision=revision, **options)
     except MemoryError:
         raise
     except Exception as error:  # The readers of tokenizers and safetensors raise nothing narrower.
-        explanation = _too_new(transformers, place) or _cause_and_cure(transformers, error)
+        explanation = _too_new(transformers, place, revision) or (
+            f"{_first_line(error)}\n"
+            "Give the name of a Hugging Face model, or a folder that holds one."
+        )
         raise CmtbError(f"cannot load the model {name!r}: {explanation}") from error
     if has_weights:
         device = chosen_device()
@@ -55,19 +55,16 @@ def model_fingerprint(name: str) -> str:
     return file_fingerprint(name) if Path(name).is_dir() else name
 
 
-def _download(name: str, with_weights: bool, offline: bool) -> str:
-    hub = import_optional("huggingface_hub", "Run `cmtb setup`.")
-    return hub.snapshot_download(
-        name,
-        allow_patterns=_SMALL_FILES + (["pytorch_model*.bin"] if with_weights else []),
-        ignore_patterns=["*/*"],
-        local_files_only=offline,
-    )
+def _place_and_revision(name: str) -> tuple[str, str]:
+    place, _, revision = name.partition("@")
+    return (name, "main") if Path(name).is_dir() else (place, revision or "main")
 
 
-def _too_new(transformers: ModuleType, place: str) -> str | None:
+def _too_new(transformers: ModuleType, place: str, revision: str) -> str | None:
     try:
-        config, _ = transformers.PretrainedConfig.get_config_dict(place, local_files_only=True)
+        config, _ = transformers.PretrainedConfig.get_config_dict(
+            place, revision=revision, local_files_only=True
+        )
     except (OSError, ValueError):
         return None
     kind = config.get("model_type")
@@ -78,23 +75,6 @@ def _too_new(transformers: ModuleType, place: str) -> str | None:
         "AllenNLP needs that release, so do not upgrade it. Choose a model of an older type, "
         "such as XLM-R or mBERT."
     )
-
-
-def _cause_and_cure(transformers: ModuleType, error: Exception) -> str:
-    lines = [
-        _first_line(error),
-        "Give the name of a Hugging Face model, or a folder that holds one.",
-    ]
-    if _release(transformers) < _FIRST_WITH_SAFETENSORS and "pytorch_model.bin" in str(error):
-        lines.append(
-            f"transformers {transformers.__version__}, which AllenNLP brings on Python 3.10, "
-            "cannot load models that come as safetensors only; use Python 3.11 for those."
-        )
-    return "\n".join(lines)
-
-
-def _release(transformers: ModuleType) -> tuple[int, ...]:
-    return tuple(map(int, transformers.__version__.split(".")[:2]))
 
 
 def _first_line(error: Exception) -> str:

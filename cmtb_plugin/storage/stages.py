@@ -11,7 +11,6 @@ import runpy
 import shutil
 import subprocess
 import sys
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +18,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from cmtb_plugin.startup import prepare_command
 from cmtb_plugin.storage.cache import entry_path, file_fingerprint, fingerprint, locked
 from cmtb_plugin.storage.processes import end_with_parent
 
@@ -102,7 +102,6 @@ def run_module(module: str, arguments: Sequence[str]) -> int:
 
 if __name__ == "__main__":
     end_with_parent(int(sys.argv.pop(1)))
-    # What libraries say as they are imported, the parent has shown already.
-    warnings.simplefilter("ignore")
+    prepare_command()
     logging.basicConfig(format="%(message)s")
     runpy.run_module(sys.argv.pop(1), run_name="__main__", alter_sys=True)

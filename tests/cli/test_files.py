@@ -13,11 +13,13 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import text_output
 from tests.support import CLEAN, CLEAN_SWEDISH, run
 
+MINE = CLEAN.replace("2\tdet", "3\tdet")
+
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch, write):
     monkeypatch.chdir(tmp_path)
-    for name, content in {"trees": CLEAN, "mine": CLEAN, "text": CLEAN_SWEDISH}.items():
+    for name, content in {"trees": CLEAN, "mine": MINE, "text": CLEAN_SWEDISH}.items():
         write(name, content)
     write("sv", "")
     write("run/model.tar.gz", "")
@@ -90,9 +92,9 @@ def update(*arguments, meanwhile=lambda: None):
 @pytest.mark.parametrize(
     ("name", "content", "output"),
     [
-        ("mine", CLEAN, "mine"),
-        ("mine", CLEAN, "mine/"),
-        ("mine", CLEAN, "missing/../mine"),
+        ("mine", MINE, "mine"),
+        ("mine", MINE, "mine/"),
+        ("mine", MINE, "missing/../mine"),
         ("trees", CLEAN, "trees"),
         ("mine.conllu", "# to do\n", "mine.conllu"),
         ("mine.conllu", CLEAN.encode("utf-16"), "mine.conllu"),
@@ -123,7 +125,7 @@ def test_a_protected_file_is_never_replaced(folder):
         update("trees", "-o", "mine", "--replace", meanwhile=pytest.fail)
     with pytest.raises(CmtbError, match="write-protected"), text_output("mine"):
         pass
-    assert (folder / "mine").read_text() == CLEAN
+    assert (folder / "mine").read_text() == MINE
 
 
 @pytest.mark.parametrize("output", ["trees", "absent"])

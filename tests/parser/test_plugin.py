@@ -8,7 +8,8 @@ import pytest
 from allennlp.common import Params
 from allennlp.common.util import install_sigterm_handler
 
-from cmtb_plugin.parser.patches.console import is_allennlp_command, take_over
+from cmtb_plugin.parser.patches.console import take_over
+from cmtb_plugin.startup import is_allennlp_command
 from tests.parser.command import allennlp, config_of
 from tests.support import FORMATS, SAMPLE, run
 

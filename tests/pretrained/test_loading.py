@@ -1,11 +1,3 @@
-import hashlib
-import json
-import os
-import subprocess
-import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 import torch
 import transformers
@@ -14,7 +6,6 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.pretrained.devices import on_device
 from cmtb_plugin.pretrained.loading import load_pretrained
 from tests.pretrained.gpus import pretend_gpus
-from tests.support import ROOT
 
 
 @pytest.fixture
@@ -51,65 +42,15 @@ def test_a_damaged_model_gets_a_message(encoder, file):
         load_pretrained("AutoModel", str(encoder))
 
 
-class Hub(BaseHTTPRequestHandler):
-    """Redirects to a relative address, as the Hugging Face Hub does."""
-
-    COMMIT = "a" * 40
-    FILES = ("config.json", "source.spm", "pytorch_model.bin", "tf_model.h5", "onnx/config.json")
-
-    def do_GET(self):
-        body, status, headers = b"content", 200, {"X-Repo-Commit": self.COMMIT}
-        if self.path.startswith("/api/models/"):
-            files = [{"rfilename": name} for name in self.FILES]
-            body = json.dumps({"id": "a/b", "sha": self.COMMIT, "siblings": files}).encode()
-        elif not self.path.startswith("/api/resolve-cache/"):
-            status, headers = 307, {"Location": "/api/resolve-cache" + self.path}
-        self.send_response(status)
-        tag = hashlib.sha1(self.path.encode()).hexdigest()
-        for name, value in (headers | {"ETag": tag, "Content-Length": len(body)}).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body if self.command == "GET" else b"")
-
-    do_HEAD = do_GET
-
-
-# transformers 4.20.1, which loads a folder but fails on the Hub's redirect.
-OLD_TRANSFORMERS = """
-import os, sys
-from unittest.mock import Mock
-
-def from_pretrained(place):
-    print(*sorted(os.listdir(place)))
-    return Mock()
-
-old = sys.modules["transformers"] = Mock(__version__="4.20.1")
-old.utils.is_offline_mode.return_value = False
-old.AutoConfig.from_pretrained = old.AutoModel.from_pretrained = from_pretrained
-
-from cmtb_plugin.pretrained.devices import on_device
-from cmtb_plugin.pretrained.loading import load_pretrained
-
-with on_device("cpu"):
-    load_pretrained("AutoConfig", "a/b")
-    load_pretrained("AutoModel", "a/b")
-"""
-
-
-def test_a_model_is_downloaded_for_a_transformers_that_cannot(tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        environment = {name: value for name, value in os.environ.items() if name[:3] != "HF_"}
-        environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "no_proxy": "*"}
-        finished = subprocess.run(
-            [sys.executable, "-c", OLD_TRANSFORMERS],
-            cwd=ROOT,
-            env=environment | {"HF_HOME": str(tmp_path)},
-            capture_output=True,
-            text=True,
-        )
-        hub.shutdown()
-    assert finished.stdout.splitlines() == [
-        "config.json source.spm",
-        "config.json pytorch_model.bin source.spm",
-    ], finished.stderr
+def test_a_name_may_pin_a_revision_of_the_hub_s_model(write, tmp_path):
+    old, new = "a" * 40, "b" * 40
+    write("models--own--bert/refs/main", new)
+    for commit, layers in ((old, 1), (new, 2)):
+        config = f'{{"model_type": "bert", "num_hidden_layers": {layers}}}'
+        write(f"models--own--bert/snapshots/{commit}/config.json", config)
+    folder = write("bert@home/config.json", '{"model_type": "bert", "num_hidden_layers": 3}').parent
+    configs = [
+        load_pretrained("AutoConfig", name, cache_dir=tmp_path, local_files_only=True)
+        for name in (f"own/bert@{old}", "own/bert", str(folder))
+    ]
+    assert [config.num_hidden_layers for config in configs] == [1, 2, 3]

@@ -17,17 +17,12 @@ from tqdm import tqdm
 from cmtb_plugin.errors import CmtbError, is_out_of_memory
 from cmtb_plugin.parser.messages import config_error
 from cmtb_plugin.parser.runs import GO_ON, is_ours, is_stage
+from cmtb_plugin.startup import is_allennlp_command
 from cmtb_plugin.storage.stages import stage_bar
 
 logger = logging.getLogger(__name__)
 
 _FOR_DEVELOPERS = re.compile(r"(Future|Deprecation)Warning: |^vocabulary serialization directory")
-
-
-def is_allennlp_command() -> bool:
-    """Whether this process is `allennlp` or `python -m allennlp`, and no program of a user's."""
-    program = Path(sys.argv[0] if sys.argv else "")
-    return (program.parent.name if program.name == "__main__.py" else program.stem) == "allennlp"
 
 
 def take_over() -> None:
