@@ -12,7 +12,7 @@ from cmtb_plugin.export.model_file import ModelFile, unusable
 from cmtb_plugin.export.piece_table import PieceTable
 from cmtb_plugin.parsing.batch import Arrays, Batch
 from cmtb_plugin.parsing.encoder_inputs import EncoderInputs
-from cmtb_plugin.parsing.engine import NO_TAG, Scores
+from cmtb_plugin.parsing.engine import NO_TAG, Scores, arc_ends
 from cmtb_plugin.parsing.word_inputs import word_inputs
 from cmtb_plugin.pretrained.graph import Graph
 from cmtb_plugin.pretrained.pieces import PADDING
@@ -43,8 +43,13 @@ class ExportedModel:
         spare_tagger = "read_tagged" in graphs and not (given == NO_TAG).any()
         arrays |= graphs["read_tagged" if spare_tagger else "read"](arrays)
 
-        def labels(heads: np.ndarray) -> np.ndarray:
-            return graphs["label"](arrays | {"heads": heads})["labels"]
+        def labels(heads: np.ndarray, words: np.ndarray | None = None) -> np.ndarray:
+            if words is None:
+                return graphs["label"](arrays | {"heads": heads})["labels"]
+            # Each arc passes for a sentence of one word, with its head in the root's place.
+            states = arrays["states"][arc_ends(batch.is_word, heads, words)]
+            alone = {"is_word": np.ones((len(heads), 1), bool), "heads": np.zeros_like(heads)}
+            return graphs["label"]({"states": states, **alone})["labels"]
 
         return Scores(arrays["arcs"], labels, arrays.get("tags"), arrays.get("features"))
 
