@@ -276,3 +276,16 @@ def gloss_of(sentence: Sentence, index: int) -> str | None:
 
 def glosses_of(sentence: Sentence) -> list[str | None]:
     return [gloss_of(sentence, index) for index in range(len(sentence))]
+
+
+def stem_morph(sentence: Sentence, index: int, table: GlossTable) -> str | None:
+    """The morph of `MSeg` that has the lexical gloss, or the longest if the two do not line up."""
+    segmented, gloss = sentence.misc_value(index, "MSeg"), gloss_of(sentence, index)
+    morphs = re.findall(r"[^-=~<>\s]+", segmented or "")
+    if not (morphs and gloss):
+        return None
+    glosses = re.findall(r"(?:\[[^\]]*\]|\d\w*>|[^-=~<>\s])+", gloss)
+    stems = [number for number, part in enumerate(glosses) if table.read(part).lexical]
+    if len(morphs) == len(glosses) and stems:
+        return morphs[stems[0]]
+    return max(morphs, key=len)
