@@ -4,15 +4,24 @@ import logging
 from collections import Counter
 from collections.abc import Sequence, Set
 
+from cmtb_plugin.corpus.authorship import handed_columns
 from cmtb_plugin.corpus.conll import read_partial_trees
 from cmtb_plugin.corpus.lines import display_name
-from cmtb_plugin.corpus.sentence import BLANK, universal_label
+from cmtb_plugin.corpus.sentence import BLANK, Sentence, universal_label
 from cmtb_plugin.corpus.universal import UNIVERSAL_LABELS, UNIVERSAL_TAGS
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.evaluation.parse_scores import score_trees
 from cmtb_plugin.storage.atomic import PathLike
 
 logger = logging.getLogger(__name__)
+
+_RESTING_ON = {
+    "heads": ("UAS", "LAS", "LAS_full", "MLAS", "BLEX"),
+    "labels": ("LAS", "LAS_full", "MLAS", "BLEX"),
+    "tags": ("UPOS", "MLAS"),
+    "features": ("UFeats", "MLAS"),
+    "lemmas": ("Lemmas", "BLEX"),
+}
 
 
 def score_files(gold: PathLike, predicted: PathLike, punctuation: bool = False) -> dict[str, float]:
@@ -31,7 +40,26 @@ def score_files(gold: PathLike, predicted: PathLike, punctuation: bool = False) 
     ):
         if loose := sum(tree.heads.count(None) for tree in side):
             logger.warning("%s lacks %s heads, which %s.", display_name(path), f"{loose:,}", effect)
+    handed = set().union(*map(handed_columns, trees[1]))
+    cure = "To score them, parse with --afresh."
+    _withhold(scores, handed, f"The parser of {display_name(predicted)} was handed", cure)
+    # The official scorer would give 100 for an empty column.
+    empty = {column for column in ("features", "lemmas") if _is_empty(trees[0], column)}
+    _withhold(scores, empty, f"{display_name(gold)} has no")
     return scores
+
+
+def _is_empty(trees: Sequence[Sentence], column: str) -> bool:
+    return all(cell == BLANK for tree in trees for cell in getattr(tree, column))
+
+
+def _withhold(scores: dict[str, float], columns: Set[str], cause: str, cure: str = "") -> None:
+    named = [column for column in _RESTING_ON if column in columns]
+    gone = [name for name in scores if any(name in _RESTING_ON[column] for column in named)]
+    for name in gone:
+        del scores[name]
+    if gone:
+        logger.warning(f"Left out: {', '.join(gone)}. {cause} {', '.join(named)}. {cure}".strip())
 
 
 def _report_other_set(

@@ -1,11 +1,9 @@
 """Grids of training runs, on local processes or on a Dask cluster."""
 
 import itertools
-import json
 import logging
 import multiprocessing
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -19,10 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.compiled import thread_count
-from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.errors import CmtbError, check_choice, check_range, import_optional
 from cmtb_plugin.paper import published as paper
-from cmtb_plugin.paper.grid_configs import config_arguments, inputs_of, scored_files
+from cmtb_plugin.paper.grid_configs import inputs_of
 from cmtb_plugin.paper.results import (
     MIXED_SYSTEMS,
     SYSTEMS,
@@ -30,15 +27,15 @@ from cmtb_plugin.paper.results import (
     Run,
     Summary,
     read_stored,
-    summarize,
     write_result,
 )
-from cmtb_plugin.pretrained.devices import chosen_device, gpu_number, on_device
+from cmtb_plugin.pretrained.devices import on_device
 from cmtb_plugin.storage.processes import end_with_parent
 
 logger = logging.getLogger(__name__)
 
 _DEV_SEEDS = 3
+_Train = Callable[[Run, Path], dict[str, Summary]]
 _Work = Callable[[Run], tuple[Inputs, dict[str, Summary]]]
 _Outcome = tuple[Run, Any]
 """A run with the finished future of its work."""
@@ -89,7 +86,7 @@ def run_grid(
     scheduler: str | None = None,
     device: str = "cpu",
     *,
-    train: Callable[[Run, Path], dict[str, Summary]] | None = None,
+    train: _Train,
 ) -> list[Run]:
     """Write a result file for each run that has none yet, and give the runs that failed."""
     data = data.resolve()
@@ -97,7 +94,7 @@ def run_grid(
     logger.warning(
         "%d runs, of which %d are finished already.", len(runs), len(runs) - len(waiting)
     )
-    work = partial(_fingerprint_and_train, train or train_and_score, data, device)
+    work = partial(_fingerprint_and_train, train, data, device)
     if scheduler:
         outcomes = _on_dask(waiting, work, scheduler)
     else:
@@ -137,21 +134,8 @@ def _unfinished(runs: Sequence[Run], data: Path, results: Path) -> list[Run]:
     return waiting
 
 
-def train_and_score(run: Run, data: Path) -> dict[str, Summary]:
-    from cmtb_plugin.parser.training import train
-
-    gold = {split: read_trees(path) for split, path in scored_files(data, run.language).items()}
-    if not gold:
-        raise CmtbError(f"{data / run.language} has no dev.conllu or test.conllu to score on.")
-    gpu = gpu_number(chosen_device())
-    arguments = config_arguments(run, data) | {"cuda": gpu >= 0}
-    with tempfile.TemporaryDirectory() as folder:
-        parser = train(arguments, Path(folder), json.dumps({"trainer.cuda_device": gpu}))
-    return {split: summarize(trees, parser.parse_sentences(trees)) for split, trees in gold.items()}
-
-
 def _fingerprint_and_train(
-    train: Callable[[Run, Path], dict[str, Summary]], data: Path, device: str, run: Run
+    train: _Train, data: Path, device: str, run: Run
 ) -> tuple[Inputs, dict[str, Summary]]:
     """In the worker, so that the fingerprint is of the files that it reads."""
     try:

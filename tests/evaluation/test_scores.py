@@ -1,17 +1,19 @@
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from udtools import udeval
 
-from cmtb_plugin.corpus.conll import read_trees, write_conllu
+from cmtb_plugin.corpus.authorship import COLUMNS, Author, with_record
+from cmtb_plugin.corpus.conll import format_conllu, read_trees, write_conllu
 from cmtb_plugin.corpus.links import Links
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.evaluation.bootstrap import changes, paired_bootstrap
 from cmtb_plugin.evaluation.file_scores import score_files
 from cmtb_plugin.evaluation.link_scores import score_link_files, score_links
-from cmtb_plugin.evaluation.parse_scores import score_trees
+from cmtb_plugin.evaluation.parse_scores import METRICS, score_trees
 from cmtb_plugin.paper.results import f_score, summarize
 from tests.support import CLEAN, DEV, tree_of
 
@@ -101,6 +103,35 @@ def test_what_the_gold_trees_leave_blank_is_not_scored():
     assert score_trees([GOLD], [partial]).uas == 75
 
 
+@pytest.mark.parametrize(
+    ("column", "withheld"),
+    [
+        (None, ""),
+        ("tags", "UPOS MLAS"),
+        ("lemmas", "Lemmas BLEX"),
+        ("features", "UFeats MLAS"),
+        ("heads", "UAS LAS LAS_full MLAS BLEX"),
+    ],
+)
+def test_a_column_that_the_parser_was_handed_has_no_score(column, withheld, cmtb, write):
+    tree = replace(GOLD, lemmas=GOLD.words, features=("Case=Nom",) * 5)
+    given = Author.USER if column == "heads" else Author.INPUT
+    authors = {name: [given if name == column else Author.MODEL] * 5 for name in COLUMNS}
+    files = (
+        write("gold", format_conllu(tree)),
+        write("x", format_conllu(with_record(tree, authors))),
+    )
+    _, out, err = cmtb("score", *files, "--json")
+    assert {*METRICS, "Sentences"} - set(json.loads(out)) == set(withheld.split())
+    assert ("--afresh" in err) == bool(withheld)
+
+
+def test_a_column_that_the_gold_trees_lack_has_no_score(cmtb):
+    _, out, err = cmtb("score", DEV, DEV)
+    assert out.split()[::2] == ["UAS", "LAS", "LAS_full", "UPOS", "Words", "Sentences"]
+    assert "has no features, lemmas" in err
+
+
 def test_files_with_different_text_are_refused(tmp_path):
     write_conllu([GOLD], tmp_path / "other")
     with pytest.raises(CmtbError, match="do not hold the same text"):
@@ -153,7 +184,8 @@ def test_scoring_nothing_is_a_mistake_of_the_user(score):
 
 @pytest.mark.parametrize(("usual", "other"), [("root", "ROOT"), ("obj", "dobj"), ("DET", "det")])
 def test_a_label_or_tag_of_another_set_is_named_with_its_file(usual, other, write, caplog):
-    clean, odd = write("clean", CLEAN), write("odd", CLEAN.replace(usual, other))
+    text = CLEAN.replace("PRON\t_\t_", "PRON\t_\tPronType=Prs")
+    clean, odd = write("clean", text), write("odd", text.replace(usual, other))
     score_files(odd, odd)
     score_files(clean, write("subtyped", CLEAN.replace("nsubj", "csubj:own")))
     assert not caplog.messages

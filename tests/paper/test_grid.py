@@ -19,6 +19,7 @@ from cmtb_plugin.paper.results import (
     read_stored,
     write_result,
 )
+from cmtb_plugin.parser import grid_run
 from tests.pretrained.gpus import pretend_gpus
 from tests.storage.test_processes import assert_no_child_outlives
 from tests.support import FORMATS, ROOT, SAMPLE
@@ -50,10 +51,9 @@ def dies_on_seed_1(run, data):
     return {}
 
 
-def test_a_grid_survives_a_process_that_dies(tmp_path, monkeypatch):
-    monkeypatch.setattr(grid, "train_and_score", dies_on_seed_1)
+def test_a_grid_survives_a_process_that_dies(tmp_path):
     runs = [Run("src", "sv", seed) for seed in (1, 2)]
-    assert grid.run_grid(runs, SAMPLE, tmp_path) == runs[:1]
+    assert grid.run_grid(runs, SAMPLE, tmp_path, train=dies_on_seed_1) == runs[:1]
     assert list(read_results(tmp_path)) == runs[1:]
 
 
@@ -70,8 +70,7 @@ def never_ends(run, data):
     time.sleep(60)
 
 if __name__ == "__main__":
-    grid.train_and_score = never_ends
-    grid.run_grid([grid.Run("src", "sv")], Path(sys.argv[1]), Path(sys.argv[2]))
+    grid.run_grid([grid.Run("src", "sv")], *map(Path, sys.argv[1:]), train=never_ends)
 """
 
 
@@ -116,8 +115,8 @@ def experiment(cmtb, tmp_path, monkeypatch):
     library = shutil.copytree(ROOT / "experiments", tmp_path / "experiments") / "cmtb.libsonnet"
     monkeypatch.setattr(grid_configs, "LIBRARY", library)
     monkeypatch.setattr(grid, "_on_processes", in_this_process)
-    experiment.train_and_score = grid.train_and_score
-    monkeypatch.setattr(grid, "train_and_score", lambda run, data: {})
+    experiment.train_and_score = grid_run.train_and_score
+    monkeypatch.setattr(grid_run, "train_and_score", lambda run, data: {})
     return experiment
 
 
@@ -167,7 +166,7 @@ def test_a_grid_takes_a_gpu_only_when_asked(experiment, monkeypatch, flags, gpu,
     pretend_gpus(monkeypatch, 2)
     monkeypatch.setattr("cmtb_plugin.compiled.thread_count", lambda: 8)
     monkeypatch.setattr("cmtb_plugin.parser.training.train", Copying)
-    monkeypatch.setattr(grid, "train_and_score", experiment.train_and_score)
+    monkeypatch.setattr(grid_run, "train_and_score", experiment.train_and_score)
     assert experiment("--systems=src", *flags).status == 0
     assert (seen, experiment.jobs) == ([(gpu >= 0, gpu)], jobs)
 
