@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from cmtb_plugin.corpus.lines import Lines, display_name, line_error, read_lines
 from cmtb_plugin.corpus.sentence import BLANK, Place, Sentence, Tree
@@ -13,8 +14,19 @@ COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DE
 COLUMNS_COMMENT = re.compile(r"\s*#\s*global\.columns\s*=(.*)")
 """Names the columns of a CoNLL-U Plus file."""
 
-_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
-_HEAD, _DEPS, _MISC = map(COLUMNS.index, ("HEAD", "DEPS", "MISC"))
+_RANGE_OR_EMPTY_NODE = re.compile(r"(\d{1,9})-(\d{1,9})|\d+\.\d+")
+_FEATS, _HEAD, _DEPS, _MISC = map(COLUMNS.index, ("FEATS", "HEAD", "DEPS", "MISC"))
+_SPACED_SIGN = re.compile(r" *([=|,]) *")
+_TEXT_COMMENT = re.compile(r"#\s*text\w*\s*=")
+_SPACED_ROW = re.compile(r"1(-\d+)?[ ,;].*(_|[ ,;]0[ ,;])")
+
+
+class _Range(NamedTuple):
+    last: int
+    line: int
+
+
+_NO_RANGE = _Range(0, 0)
 
 
 def read_conllu(path: PathLike) -> Iterator[Sentence]:
@@ -78,7 +90,7 @@ def parse_conllu(lines: Lines, path: PathLike) -> Iterator[Sentence]:
 def _blocks(
     lines: Lines, path: PathLike
 ) -> Iterator[tuple[int, list[list[str]], list[tuple[int, str]]]]:
-    first_line = 0
+    first_line, last_range = 0, _NO_RANGE
     columns: tuple[str, ...] = COLUMNS
     rows: list[list[str]] = []
     other_lines: list[tuple[int, str]] = []
@@ -86,14 +98,17 @@ def _blocks(
         trimmed = line.strip(" \t")
         if not trimmed or trimmed.isspace():
             if rows:
+                _check_end(last_range, len(rows), path)
                 yield first_line, rows, other_lines
-                rows, other_lines = [], []
+                rows, other_lines, last_range = [], [], _NO_RANGE
         elif trimmed[0] == "#":
             if declared := COLUMNS_COMMENT.match(trimmed):
                 columns = _declared_columns(declared[1], path, number)
             # Sentences are written with the usual columns, so a comment that names others goes.
             if not declared or columns == COLUMNS:
                 other_lines.append((len(rows), line.lstrip(" \t")))
+        elif not rows and _goes_on(other_lines, trimmed):
+            other_lines[-1] = 0, f"{other_lines[-1][1].rstrip()} {trimmed}"
         else:
             row = _split_row(trimmed, columns, path, number)
             if row[0] == str(len(rows) + 1):
@@ -102,15 +117,43 @@ def _blocks(
                     raise line_error(path, number, f"HEAD is {head!r}, not a word's number or _.")
                 first_line = first_line if rows else number
                 rows.append(row)
-            elif _RANGE_OR_EMPTY_NODE.fullmatch(row[0]):
+            elif numbers := _RANGE_OR_EMPTY_NODE.fullmatch(row[0]):
+                if numbers[1]:
+                    last_range = _checked_range(numbers, len(rows), last_range, path, number)
                 other_lines.append((len(rows), "\t".join(row)))
             else:
                 cure = "\nLeave a blank line between sentences." if row[0] == "1" else ""
                 raise line_error(
                     path, number, f"ID is {row[0]!r} where {len(rows) + 1} is expected.{cure}"
                 )
+    _check_end(last_range, len(rows), path)
     if rows or other_lines:
         yield first_line, rows, other_lines
+
+
+def _goes_on(comments: list[tuple[int, str]], line: str) -> bool:
+    """Whether this is the rest of `# text`, which some editors write with its line breaks."""
+    is_row = "\t" in line or _SPACED_ROW.match(line)
+    return not is_row and bool(comments) and bool(_TEXT_COMMENT.match(comments[-1][1]))
+
+
+def _checked_range(
+    numbers: re.Match[str], words_before: int, previous: _Range, path: PathLike, number: int
+) -> _Range:
+    first, last = int(numbers[1]), int(numbers[2])
+    if not previous.last < first == words_before + 1 <= last:
+        raise line_error(
+            path,
+            number,
+            f"the range {numbers[0]} does not fit here.\n"
+            "A range runs upwards from the word in the next row, and overlaps no other.",
+        )
+    return _Range(last, number)
+
+
+def _check_end(last_range: _Range, words: int, path: PathLike) -> None:
+    if last_range.last > words:
+        raise line_error(path, last_range.line, f"the range runs past the last word, {words}.")
 
 
 def _declared_columns(names: str, path: PathLike, number: int) -> tuple[str, ...]:
@@ -144,6 +187,8 @@ def _split_row(line: str, columns: tuple[str, ...], path: PathLike, number: int)
     if columns is not COLUMNS:
         cells = dict(zip(columns, row, strict=True))
         row = [cells.get(name, BLANK) for name in COLUMNS]
+    if " " in row[_FEATS]:
+        row[_FEATS] = _SPACED_SIGN.sub(r"\1", row[_FEATS])
     # A bare number is never DEPS, but CoNLL-X's PHEAD. PDEPREL follows it.
     if row[_DEPS].isdecimal():
         row[_DEPS] = BLANK

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from cmtb_plugin.corpus.conll import parse_conllu
-from cmtb_plugin.corpus.formats import open_input
+from cmtb_plugin.corpus.formats import open_file
 from cmtb_plugin.corpus.lines import Words, display_name
+from cmtb_plugin.corpus.options import DEFAULT, ReadOptions
 from cmtb_plugin.corpus.parallel import (
     BitextFiles,
     Languages,
@@ -22,13 +23,18 @@ from cmtb_plugin.storage.atomic import PathLike
 
 
 def read_sentences(
-    path: PathLike, language: str | Segmenter, layout: str = "paragraphs"
+    path: PathLike,
+    language: str | Segmenter,
+    layout: str = "paragraphs",
+    options: ReadOptions = DEFAULT,
 ) -> Iterator[Sentence]:
     """Sentences to parse, from CoNLL-U or from plain text in one of `raw_text.LAYOUTS`."""
-    found, lines = open_input(path)
-    if found == "conllu":
-        return parse_conllu(lines, path)
-    return read_raw_text(lines, path, language, layout)
+    file = open_file(path, options)
+    if file.format == "conllu":
+        return parse_conllu(file.lines, path)
+    if file.format in ("text", "brackets"):
+        return read_raw_text(file.lines, path, language, layout)
+    raise file.refusal("plain text or CoNLL-U")
 
 
 def read_pairs(

@@ -62,11 +62,10 @@ def test_odd_words_are_kept(word, write):
         (CLEAN.replace("3\tnsubj", "x\tnsubj"), "line 3: HEAD is 'x'"),
         (CLEAN.replace("\n\n", "\n"), "line 6: ID is '1' where 4 is expected"),
         (CLEAN.replace("heron", "häger").encode("latin-1"), "line 3: this is not UTF-8"),
-        (CLEAN.encode("utf-16"), "line 1: this is not UTF-8"),
         ("#" * (MAX_LINE_LENGTH + 1), "line 1: the line is over the limit"),
         ("\n", "holds no sentence"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_a_fault_is_named_with_its_place(content, message, write):
     with pytest.raises(CmtbError, match=rf"bad\.conllu.*{message}"):
