@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
@@ -279,7 +280,7 @@ def glosses_of(sentence: Sentence) -> list[str | None]:
 
 
 def stem_morph(sentence: Sentence, index: int, table: GlossTable) -> str | None:
-    """The morph of `MSeg` that has the lexical gloss, or the longest if the two do not line up."""
+    """The morph of `MSeg` that has the lexical gloss, or else the one most like the word."""
     segmented, gloss = sentence.misc_value(index, "MSeg"), gloss_of(sentence, index)
     morphs = re.findall(r"[^-=~<>\s]+", segmented or "")
     if not (morphs and gloss):
@@ -288,4 +289,5 @@ def stem_morph(sentence: Sentence, index: int, table: GlossTable) -> str | None:
     stems = [number for number, part in enumerate(glosses) if table.read(part).lexical]
     if len(morphs) == len(glosses) and stems:
         return morphs[stems[0]]
-    return max(morphs, key=len)
+    letters = set(unicodedata.normalize("NFD", sentence.words[index].lower()))
+    return max(morphs, key=lambda morph: sum(letter in letters for letter in morph))
