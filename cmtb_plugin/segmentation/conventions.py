@@ -3,7 +3,8 @@
 A language that is not listed keeps hyphens and apostrophes within its words.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Conventions:
     """Whether "!!" is two tokens."""
     only_quotes: bool = False
     """Whether an apostrophe at the edge of a word is always a token of its own."""
+    marks: Mapping[str, str] = field(default_factory=dict)
+    """Those that are letters, or never part of a word, each with one of `letters.ROLES`."""
 
 
 def _set(words: str) -> frozenset[str]:

@@ -4,12 +4,14 @@ Every pattern here looks only a bounded way past what it matches, so time is lin
 """
 
 import functools
+import itertools
 import re
 
 import regex
 
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.segmentation.conventions import Conventions
+from cmtb_plugin.segmentation.letters import masking
 from cmtb_plugin.segmentation.tokens import APOSTROPHES, HYPHENS, Pieces, fold
 from cmtb_plugin.segmentation.unspaced import UNSPACED, UNSPACED_RUN, is_plain_run, listed_words
 
@@ -45,8 +47,12 @@ _WITHIN_WORD = (
     # Names of sites and files, and "t.ex", but no sentence end that lacks its space.
     r"|(?<=\p{L})\.(?=[\p{Ll}--\p{Georgian}])"
     r"|(?<=(?<![\p{L}\p{M}])(?:\p{L}\p{M}{0,2}){1,2})\.(?=(?:\p{L}\p{M}{0,2}){1,3}(?![\p{L}\p{M}]))"
-    r"|(?<=[\p{Lu}\d]):(?=\p{Ll})|(?<=\p{Lu})&(?=\p{Lu})"
+    # A colon marks an ending, as in "EU:s", or a long vowel.
+    r"|:['’]?(?=\p{Ll})|(?<=\p{Lu})&(?=\p{Lu})|(?<!\d)=(?=\p{L})"
 )
+# Tone letters, the modifier colon and their like; raised digits; the private letters of a font.
+_MODIFIERS = r"\u02c2-\u02ff\ua700-\ua721\ua789\ua78a"
+_TONES = r"¹²³⁰⁴-⁹⁻"
 _HYPHEN = regex.compile(f"([{HYPHENS}])")
 
 
@@ -57,6 +63,7 @@ class Cutter:
         self._suffix = regex.compile(
             rf"(?<=[\p{{L}}\p{{M}}\d])(?:{conventions.suffixes or '(?!)'})$"
         )
+        self._masked = masking(conventions.marks) if conventions.marks else None
         self._cut_chunk = [
             functools.lru_cache(REMEMBERED_CHUNKS)(functools.partial(self._pieces_of, by_word_list))
             for by_word_list in (False, True)
@@ -70,6 +77,10 @@ class Cutter:
 
     def _pieces_of(self, by_word_list: bool, chunk: str) -> Words:
         """Most chunks are one word or one run, and are spared the long pattern."""
+        if self._masked and "://" not in chunk and (masked := self._masked(chunk)) != chunk:
+            lengths = map(len, self._by_pattern(by_word_list, masked))
+            ends = itertools.accumulate(lengths, initial=0)
+            return tuple(chunk[start:end] for start, end in itertools.pairwise(ends))
         if by_word_list:
             return listed_words(chunk) if is_plain_run(chunk) else self._by_pattern(True, chunk)
         if chunk.isalpha():
@@ -124,13 +135,16 @@ def _is_plain_word(text: str) -> bool:
 
 @functools.cache
 def _piece_pattern(by_word_list: bool) -> regex.Pattern[str]:
-    letter = r"[\p{L}\p{M}\p{Nd}\p{Nl}\u200c\u200d\u180e་]"
+    letter = rf"[\p{{L}}\p{{M}}\p{{Nd}}\p{{Nl}}\p{{Co}}{_MODIFIERS}\u200c\u200d\u180e་]"
     run = "(?!)"
     if by_word_list:
         letter, run = f"[{letter}--{UNSPACED}]", UNSPACED_RUN
     # A hyphen may end a word, as in "pre- and postwar".
     ending = rf"(?<=\p{{L}})(?:[{HYPHENS}](?=,?$)|[׳՚՛՜՞])|(?<=\b\p{{Lu}}{{1,2}})\$|(?<=\b[nN])°"
-    word = rf"{letter}+(?:(?:[{HYPHENS}]|_+|{_WITHIN_WORD}){letter}+)*(?:{ending})?"
+    # The Leipzig rules write a clitic with an equals sign towards its host.
+    opening, ending = r"(?<!\w)=(?=\p{L})", rf"{ending}|(?<!\d)=(?=[.,;:!?]*$)"
+    part = rf"{letter}+(?:(?<!\d)[{_TONES}]+{letter}*)*"
+    word = rf"(?:{opening})?{part}(?:(?:[{HYPHENS}]|_+|{_WITHIN_WORD}){part})*(?:{ending})?"
     # An emoji is one piece with its skin tone, and with the emoji that are joined to it.
     mark = rf"(?:{_MARKS}|.)(?:\u200d\p{{Extended_Pictographic}}|{_CLINGING}|[{_INVISIBLE}])*"
     return regex.compile(

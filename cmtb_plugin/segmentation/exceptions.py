@@ -8,11 +8,13 @@ import regex
 
 from cmtb_plugin.corpus.lines import Words, line_error, read_lines
 from cmtb_plugin.segmentation.cutting import MAX_WORD_LENGTH
+from cmtb_plugin.segmentation.letters import ROLES
 from cmtb_plugin.segmentation.tokens import Pieces, cased_like, composed, fold
 from cmtb_plugin.segmentation.unspaced import UNSPACED
 from cmtb_plugin.storage.atomic import PathLike
 
 _SEPARATOR = re.compile(r"\s+=(?:\s+|$)|\s*\t\s*")
+_MARKS = re.compile(rf"({'|'.join(ROLES)}) ?:\s+(.+)", re.IGNORECASE)
 _LEFT_OVER = re.compile(r"\S(?:.*\S)?")
 _SPACED_LETTER = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]", regex.V1)
 _NO_EDGE = regex.compile(r"\p{M}|\u200d|(?<=\u200d)")
@@ -81,12 +83,20 @@ class Exceptions:
                     break
 
 
-def read_exceptions(path: PathLike) -> dict[str, list[str]]:
-    """Lines of `word`, or of `token = word word`. A tab does for the equals sign."""
+def read_exceptions(path: PathLike) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """The tokens with their words, and the marks with their roles.
+
+    A line is `word`, `token = word word` or `letters: + :`. A tab does for the equals sign.
+    """
     entries: dict[str, list[str]] = {}
+    marks: dict[str, str] = {}
     for number, line in read_lines(path):
         line = composed(line).strip()
         if not line or line == "#" or line.startswith("# "):
+            continue
+        if stated := _MARKS.fullmatch(line):
+            own = "".join(stated[2].split())
+            marks |= {mark: stated[1].lower() for mark in own if not mark.isalnum()}
             continue
         token, *rest = _SEPARATOR.split(line, maxsplit=1)
         words = "".join(rest).split()
@@ -108,7 +118,7 @@ def read_exceptions(path: PathLike) -> dict[str, list[str]]:
             fault = f"{token!r} is listed before with other words.\nKeep one of the two lines."
         if fault:
             raise line_error(path, number, fault)
-    return entries
+    return entries, marks
 
 
 def _plain(token: str) -> str:

@@ -110,4 +110,4 @@ def _apostrophe_joins(pieces: Pieces, rules: Conventions) -> Iterator[int]:
 
 
 def _is_word(text: str) -> bool:
-    return text[0].isalpha()
+    return any(map(str.isalpha, text[:4]))

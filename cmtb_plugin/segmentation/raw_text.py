@@ -1,16 +1,22 @@
 """Plain text to sentences that are ready to be parsed and written as CoNLL-U."""
 
+import functools
 import itertools
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cmtb_plugin.corpus.lines import MAX_LINE_LENGTH, Lines, display_name, line_error
+from cmtb_plugin.corpus.lines import Lines, display_name
 from cmtb_plugin.corpus.sentence import BLANK, Place, Sentence
 from cmtb_plugin.errors import check_choice
 from cmtb_plugin.segmentation.segmenter import Segmenter
+from cmtb_plugin.segmentation.sentence_ends import LONGEST_SENTENCE
 from cmtb_plugin.segmentation.tokenizer import given_words, tokenizer_for
-from cmtb_plugin.segmentation.tokens import Token
+from cmtb_plugin.segmentation.tokens import Token, is_word
+from cmtb_plugin.segmentation.wrapping import page_width, runs_on, unwrap
 from cmtb_plugin.storage.atomic import PathLike
+
+logger = logging.getLogger(__name__)
 
 LAYOUTS = {
     "paragraphs": "a line holds one or more sentences",
@@ -18,6 +24,7 @@ LAYOUTS = {
     "sentences": "a line is one sentence",
     "tokenized": "a line is one sentence, with spaces between its words",
 }
+_LINES_TO_LOOK_AT = 200
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 
 
@@ -32,15 +39,28 @@ def read_raw_text(
             if text.strip()
         )
     else:
-        paragraphs = _unwrap(lines, path) if layout == "wrapped" else lines
-        found = _segmented(paragraphs, tokenizer_for(language), split=layout != "sentences")
+        start = list(itertools.islice(lines, _LINES_TO_LOOK_AT))
+        texts = [text for _, text in start]
+        lines = itertools.chain(start, lines)
+        if layout == "wrapped":
+            lines = unwrap(lines, path)
+        elif layout == "paragraphs" and (width := page_width(texts)):
+            logger.warning(
+                "%s is wrapped, so its full lines are joined. To keep each line as a sentence, "
+                "choose the layout 'sentences'.",
+                display_name(path),
+            )
+            lines = unwrap(lines, path, functools.partial(runs_on, width=width))
+        segmenter = tokenizer_for(language).with_letters_of(texts)
+        found = _segmented(lines, path, segmenter, split=layout != "sentences")
     for number, (line_number, tokens) in enumerate(found, 1):
         yield sentence_of(tokens, Place(display_name(path), number, line_number))
 
 
 def sentence_of(tokens: Sequence[Token], place: Place | None = None) -> Sentence:
     """A sentence with `# text`, its spacing in MISC, and a range line for each multiword token."""
-    text = "".join(token.text + " " * token.space_after for token in tokens).rstrip(" ")
+    # UD has no way to note a gap that is no space, so even a direction mark counts as one.
+    text = "".join(token.text + " " * bool(token.after) for token in tokens).rstrip(" ")
     other_lines = [(0, f"# sent_id = {place.sentence}")] if place else []
     other_lines.append((0, f"# text = {text}"))
     words: list[str] = []
@@ -59,7 +79,7 @@ def sentence_of(tokens: Sequence[Token], place: Place | None = None) -> Sentence
 
 
 def _spacing(token: Token) -> str:
-    items = [] if token.space_after else ["SpaceAfter=No"]
+    items = [] if token.after else ["SpaceAfter=No"]
     if token.after not in ("", " "):
         items.append(f"SpacesAfter={_escaped(token.after)}")
     if token.before:
@@ -72,17 +92,26 @@ def _escaped(gap: str) -> str:
 
 
 def _segmented(
-    paragraphs: Lines, segmenter: Segmenter, split: bool
+    paragraphs: Lines, path: PathLike, segmenter: Segmenter, split: bool
 ) -> Iterator[tuple[int, list[Token]]]:
     """Each sentence with its line. What stands between two paragraphs goes to the first."""
     # The last sentence of a paragraph waits until the next one shows what comes after it.
     held: tuple[int, list[Token]] | None = None
     between: list[str] = []
+    warned = False
     for line_number, text in paragraphs:
         sentences = segmenter.sentences(text, split)
         if not sentences:
             between += [text, "\n"]
             continue
+        if not warned and (warned := _lacks_stops(sentences)):
+            logger.warning(
+                "%s, line %d: over %d words without punctuation are cut into stretches. For "
+                "better trees, give each sentence a stop or a line of its own.",
+                display_name(path),
+                line_number,
+                LONGEST_SENTENCE,
+            )
         first = sentences[0][0]
         gap = "".join(between) + first.before
         sentences[0][0] = first._replace(before="" if held else gap)
@@ -99,16 +128,6 @@ def _segmented(
         yield held
 
 
-def _unwrap(lines: Lines, path: PathLike) -> Lines:
-    for is_text, group in itertools.groupby(lines, key=lambda line: bool(line[1].strip())):
-        if is_text:
-            first, paragraph = next(group)
-            for _, line in group:
-                paragraph += "\n" + line
-                if len(paragraph) > MAX_LINE_LENGTH:
-                    raise line_error(
-                        path, first, f"the paragraph is over {MAX_LINE_LENGTH:,} characters long."
-                    )
-            yield first, paragraph
-        else:
-            yield from group
+def _lacks_stops(sentences: list[list[Token]]) -> bool:
+    runs = itertools.groupby(sentences[:-1], key=lambda tokens: is_word(tokens[-1].text))
+    return any(bare and sum(map(len, run)) >= LONGEST_SENTENCE for bare, run in runs)

@@ -4,6 +4,7 @@ import functools
 import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import icu
@@ -15,16 +16,18 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.segmentation.conventions import CONVENTIONS, Conventions
 from cmtb_plugin.segmentation.default import Default
 from cmtb_plugin.segmentation.exceptions import Exceptions, read_exceptions
-from cmtb_plugin.segmentation.learning.from_text import TextLessons, learn_from_text
-from cmtb_plugin.segmentation.learning.from_trees import TreeLessons
-from cmtb_plugin.segmentation.sentence_ends import with_starts_at_spaces
+from cmtb_plugin.segmentation.learning.from_model import sound_splits
+from cmtb_plugin.segmentation.learning.from_text import TextRules, learn_from_text
+from cmtb_plugin.segmentation.learning.from_trees import Layer, Stack
+from cmtb_plugin.segmentation.letters import Marks, learn_letters
+from cmtb_plugin.segmentation.sentence_ends import with_long_runs_cut, with_starts_at_spaces
 from cmtb_plugin.segmentation.tokens import Pieces, Token, composed
 from cmtb_plugin.segmentation.unspaced import needs_word_list
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.cache import fingerprint
 
-FORMAT_VERSION = 1
-RULES_VERSION = 6
+FORMAT_VERSION = 2
+RULES_VERSION = 7
 """Raise this whenever the same segmenter comes to split a text in another way."""
 
 # Corpora such as Europarl come with "l ' homme" for "l'homme".
@@ -40,15 +43,27 @@ class Segmenter:
     def __init__(
         self,
         language: str,
-        from_text: TextLessons | None = None,
-        from_trees: TreeLessons | None = None,
+        from_text: TextRules | None = None,
+        layers: Sequence[Layer] = (),
         exceptions: Mapping[str, Sequence[str]] | None = None,
+        marks: Marks | None = None,
     ) -> None:
         self.language = check_language(language)
-        self.from_text = from_text or TextLessons()
-        self.from_trees = from_trees
+        self.from_text = from_text or TextRules()
+        self.layers = tuple(layers)
         self.exceptions = Exceptions(exceptions or {})
-        self.default = Default(self.language, self.from_text.added_to(_rules_of(self.language)))
+        self.marks = dict(marks or {})
+        rules = self.from_text.added_to(_rules_of(self.language, self.marks))
+        self.stack = Stack(Default(self.language, rules), self.layers)
+
+    def with_letters_of(self, lines: Iterable[str]) -> "Segmenter":
+        """A segmenter that knows nothing of its language learns letters from the text at hand."""
+        if self.layers or any(self.from_text) or ud_code(self.language) in CONVENTIONS:
+            return self
+        marks = learn_letters(lines) | self.marks
+        if marks == self.marks:
+            return self
+        return Segmenter(self.language, exceptions=self.exceptions.stored, marks=marks)
 
     def words(self, text: str) -> Words:
         """The words of one sentence."""
@@ -77,22 +92,16 @@ class Segmenter:
 
     def starts(self, pieces: Pieces, by_word_list: bool = False) -> list[int]:
         """The tokens that start a sentence, whatever has cut the text into them."""
-        starts = self.default.starts(pieces)
-        if self.from_trees:
-            starts = self.from_trees.ends.starts(pieces, starts, by_word_list)
-        return with_starts_at_spaces(pieces, starts) if by_word_list else starts
+        starts = self.stack.starts(pieces, by_word_list)
+        if by_word_list:
+            starts = with_starts_at_spaces(pieces, starts)
+        return with_long_runs_cut(pieces, starts)
 
     def _pieces(self, text: str, by_word_list: bool) -> Pieces:
-        pieces = self.default.pieces(text, by_word_list)
-        if self.from_trees:
-            pieces = self.from_trees.cuts.cut(pieces, by_word_list)
-            pieces = self.from_trees.phrases.imposed_on(pieces, text)
-        return self.exceptions.imposed_on(pieces, text)
+        return self.exceptions.imposed_on(self.stack.pieces(text, by_word_list), text)
 
     def _words(self, tokens: list[str]) -> list[Words]:
-        words = self.default.words(tokens)
-        if self.from_trees:
-            words = self.from_trees.words.words(tokens, words)
+        words = self.stack.words(tokens)
         if self.exceptions.stored:
             words = [self.exceptions.words(t) or w for t, w in zip(tokens, words, strict=True)]
         return words
@@ -102,7 +111,8 @@ class Segmenter:
             "version": FORMAT_VERSION,
             "language": self.language,
             "text": {name: sorted(words) for name, words in self.from_text._asdict().items()},
-            "trees": self.from_trees.to_json() if self.from_trees else None,
+            "marks": self.marks,
+            "layers": [layer.to_json() for layer in self.layers],
             "exceptions": self.exceptions.stored,
         }
 
@@ -115,8 +125,14 @@ class Segmenter:
                     f"{FORMAT_VERSION}.\nUpgrade cmtb."
                 )
             text = {name: frozenset(words) for name, words in stored.get("text", {}).items()}
-            trees = TreeLessons.from_json(stored["trees"]) if stored.get("trees") else None
-            return cls(stored["language"], TextLessons(**text), trees, stored.get("exceptions"))
+            layers = stored["layers"] if stored["version"] > 1 else [stored.get("trees")]
+            return cls(
+                stored["language"],
+                TextRules(**text),
+                [Layer.from_json(layer) for layer in layers if layer],
+                stored.get("exceptions"),
+                stored.get("marks"),
+            )
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise CmtbError(f"the stored segmenter is damaged ({error!r}).") from error
 
@@ -136,21 +152,31 @@ def make_segmenter(
     trees: Sequence[Sentence] = (),
     exceptions: PathLike | None = None,
     start: Segmenter | None = None,
+    *,
+    glossed: Sequence[Sentence] = (),
+    model_labelled: Sequence[Sentence] = (),
 ) -> Segmenter:
-    """The language's default, with what the lines of `text` and the `trees` teach.
+    """`start`, or else the language's default, corrected by what it is given.
 
-    `start` hands on its exceptions and what it learned from text. What it learned from trees is
-    kept too, unless there are new ones.
+    The lines of `text` teach first, then model-labelled trees, glossed text and the user's `trees`.
     """
     start = start or Segmenter(language)
-    listed = start.exceptions.stored | (read_exceptions(exceptions) if exceptions else {})
-    lines = text.splitlines() if isinstance(text, str) else text
-    from_text = learn_from_text(lines, _rules_of(check_language(language))).merged(start.from_text)
-    from_trees = start.from_trees
-    if any(map(len, trees)):
-        from_trees = TreeLessons.learn(trees, Segmenter(language, from_text).default)
-    return Segmenter(language, from_text, from_trees, listed)
+    tokens, stated = read_exceptions(exceptions) if exceptions else ({}, {})
+    lines = text.splitlines() if isinstance(text, str) else list(text)
+    own = [*glossed, *trees]
+    forms = (" ".join(sentence.words) for sentence in own)
+    marks = learn_letters(lines) | learn_letters(forms) | start.marks | stated
+    rules = _rules_of(check_language(language), marks)
+    from_text = learn_from_text(lines, rules).merged(start.from_text)
+    stack = Segmenter(language, from_text, start.layers, marks=marks).stack
+    # A model that was given a sentence's words has not split them, and it never chose its ends.
+    given = {sentence.words for sentence in own}
+    if split := [sentence for sentence in model_labelled if sentence.words not in given]:
+        taught = stack.taught(sound_splits(split, stack), with_ends=False)
+        stack = min(taught, stack, key=lambda candidate: candidate.errors(own))
+    layers = stack.taught(glossed).taught(trees).layers
+    return Segmenter(language, from_text, layers, start.exceptions.stored | tokens, marks)
 
 
-def _rules_of(language: str) -> Conventions:
-    return CONVENTIONS.get(ud_code(language), Conventions())
+def _rules_of(language: str, marks: Marks) -> Conventions:
+    return replace(CONVENTIONS.get(ud_code(language), Conventions()), marks=marks)

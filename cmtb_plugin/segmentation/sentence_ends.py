@@ -9,7 +9,7 @@ import regex
 
 from cmtb_plugin.segmentation.conventions import Conventions
 from cmtb_plugin.segmentation.marks import abbreviates, uses_capitals
-from cmtb_plugin.segmentation.tokens import Pieces, is_space, positions, starts_small
+from cmtb_plugin.segmentation.tokens import Pieces, is_space, is_word, positions, starts_small
 from cmtb_plugin.segmentation.unspaced import has_unspaced_script
 
 # Unicode's list lacks the stops of Khmer and Tibetan, and has the Burmese comma.
@@ -31,6 +31,8 @@ _SPACE_MAY_BE_STOP = regex.compile(r"[[\p{Thai}\p{Lao}]&&[\p{L}\p{M}]]{2}", rege
 _LONGEST_WITHOUT_STOP = 80
 _SHORTEST_AT_A_SPACE = 15
 """In tokens. Most spaces part phrases, so a sentence ends at one only when it is due."""
+LONGEST_SENTENCE = 250
+_DUE_AFTER_A_MARK, _DUE_AT_A_SPACE, _DUE_ANYWHERE = 15, 50, 100
 _FIRST_CHARACTER = operator.itemgetter(0)
 
 
@@ -72,13 +74,29 @@ def with_starts_at_spaces(pieces: Pieces, starts: list[int]) -> list[int]:
     return found
 
 
+def with_long_runs_cut(pieces: Pieces, starts: list[int]) -> list[int]:
+    """What is too long to be a sentence, such as speech without stops, is cut into stretches."""
+    _, texts, gaps = pieces
+    found = []
+    for start, end in itertools.pairwise([*starts, len(texts)]):
+        found.append(start)
+        for index in range(start + 1, end) if end - start > LONGEST_SENTENCE else ():
+            due = _DUE_ANYWHERE
+            if is_space(gaps[index - 1]):
+                is_pause = "\n" in gaps[index - 1] or not is_word(texts[index - 1])
+                due = _DUE_AFTER_A_MARK if is_pause else _DUE_AT_A_SPACE
+            if index - found[-1] >= due:
+                found.append(index)
+    return found
+
+
 def _goes_on(pieces: Pieces, stop: int, end: int, capitals: bool) -> bool:
     """Whether the piece at `end` carries on the sentence that seemed to end at `stop`."""
     _, texts, gaps = pieces
     text = texts[stop]
     if texts[end] in _COMMAS or (end > stop + 1 and texts[end] in _JAPANESE_QUOTATIVES):
         return True
-    first = next((t for t in texts[end : end + _MAX_OPENING_MARKS] if t[0].isalnum()), "-")
+    first = next((t for t in texts[end : end + _MAX_OPENING_MARKS] if is_word(t)), "-")
     if not is_space(gaps[end - 1]) and texts[end - 1][0] in ".!?;:…\"'":
         # Chinese and Japanese put no space after a stop. Elsewhere it has been forgotten.
         return not (first.istitle() or (text[0] in "!?" and has_unspaced_script(first)))
@@ -90,7 +108,7 @@ def _goes_on(pieces: Pieces, stop: int, end: int, capitals: bool) -> bool:
 def _is_stop(texts: list[str], index: int) -> bool:
     if script := _STOPS_OF_SCRIPT.get(texts[index]):
         return any(map(script.match, texts[max(index - 2, 0) : index]))
-    return texts[index][0] in _STOPS
+    return texts[index][0] in _STOPS and not is_word(texts[index])
 
 
 def _clings(pieces: Pieces, index: int) -> bool:
@@ -101,6 +119,8 @@ def _clings(pieces: Pieces, index: int) -> bool:
         return True
     touches_last = not is_space(pieces.gaps[index - 1])
     touches_next = not pieces.gaps[index] and index + 1 < len(pieces.texts)
+    if is_word(text):
+        return False
     if text[0] in _STOPS:
         return touches_last or not touches_next or text == "།"
     if text[0] not in _QUOTES:

@@ -88,6 +88,11 @@ def is_space(gap: str) -> bool:
     return gap == " " or any(character.isspace() or character == "\u200b" for character in gap)
 
 
+def is_word(text: str) -> bool:
+    """Whether a token has a letter or a digit. A word may start with a mark that is a letter."""
+    return any(map(str.isalnum, text))
+
+
 def composed(text: str) -> str:
     """The text in NFC. Python takes quadratic time to order a heap of accents, so we sort it."""
     if unicodedata.is_normalized("NFC", text):

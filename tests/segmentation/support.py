@@ -38,7 +38,7 @@ TREES = corrected(
 BITS = [
     *"a Öl del l' n't el- ab ul zoy C++ 12 000 www.a.se ինչո՞ւ კატა בית سلام नमः ውሃ".split(),
     *"แมวกิน ๆ ປາ ឆ្មា တယ် ང་ ་ 学习 𠮷 ねこ 한 👩‍🔬 🇸 🏽".split(),
-    *".,!?'’‚\"()-|\\_։።፡。।",
+    *"+=:²˥.,!?'’‚\"()-|\\_։።፡。।",
     *"     \n\t\u00a0\u202f\u200b\u200c\u200d\u200f\u00ad\u2028\u0301\ufeff\x1f",
 ]
 TEXTS = st.lists(st.sampled_from(BITS) | st.characters(codec="utf-8"), max_size=30).map("".join)

@@ -92,7 +92,7 @@ CUTTERS = [Cutter(CONVENTIONS[language]) for language in ("en", "fr", "mt", "he"
 
 
 @given(
-    st.lists(st.sampled_from([*"il l n t É กิน 学 2".split(), *"--'’.,"]), min_size=1, max_size=6)
+    st.lists(st.sampled_from([*"il l n t É กิน 学 2".split(), *"--'’.,=²"]), min_size=1, max_size=6)
 )
 def test_the_shortcuts_cut_as_the_long_pattern_does(bits):
     chunk = "".join(bits)
@@ -141,5 +141,5 @@ def test_a_long_paragraph_without_stops_is_cut_at_spaces_but_a_sentence_is_not(l
 
 
 def test_spaces_between_words_or_in_chinese_end_no_sentence():
-    assert len(tokenizer_for("th").sentences("แมว กิน ปลา " * 100)) == 1
-    assert len(tokenizer_for("zh").sentences("我们学习中文 " * 100)) == 1
+    assert len(tokenizer_for("th").sentences("แมว กิน ปลา " * 50)) == 1
+    assert len(tokenizer_for("zh").sentences("我们学习中文 " * 50)) == 1

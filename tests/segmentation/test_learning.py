@@ -1,5 +1,6 @@
 import json
 import pickle
+from dataclasses import replace
 
 import pytest
 
@@ -80,10 +81,77 @@ def test_a_copy_splits_alike_and_has_the_same_fingerprint(learned):
     assert make_segmenter("qaa", trees=TREES).fingerprint == learned.fingerprint
 
 
-def test_the_first_stored_format_opens():
-    segmenter = Segmenter.from_json(json.loads((FORMATS / "segmenter-1.json").read_text("utf-8")))
+@pytest.mark.parametrize(("version", "own"), [(1, "t|+|ri|loy"), (2, "t+ri|lo|di")])
+def test_every_stored_format_opens(version, own):
+    stored = (FORMATS / f"segmenter-{version}.json").read_text("utf-8")
+    segmenter = Segmenter.from_json(json.loads(stored))
     assert sentences(segmenter, TEXT) == LEARNED
-    assert words(segmenter, "'C++ ra' ni'") == "'|C++|ra'|ni|'"
+    assert words(segmenter, "'C++ ra' ni' t+ri loy") == f"'|C++|ra'|ni|'|{own}"
+
+
+def test_a_few_trees_add_to_what_more_have_taught(learned):
+    tuned = make_segmenter("qaa", trees=corrected("Kerin loy=lo+di|.", "Ni badal|."), start=learned)
+    assert sentences(tuned, TEXT) == LEARNED and words(tuned, "loy") == "lo|di"
+
+
+def test_later_trees_win_where_they_disagree(learned):
+    tuned = make_segmenter("qaa", trees=corrected(*["Ni zoy ab ul|."] * 30), start=learned)
+    assert words(tuned, "zoy ab ul el-fanu wabadal") == "zoy|ab|ul|el-|fanu|wa|badal"
+
+
+def test_the_same_trees_again_add_no_layer(learned):
+    assert make_segmenter("qaa", trees=TREES, start=learned).fingerprint == learned.fingerprint
+
+
+def test_glossed_text_teaches_its_clitics_and_prosodic_marks():
+    glossed = corrected(*(f"{noun}lo={noun}+lo ni {noun} ?//" for noun in NOUNS))
+    segmenter = make_segmenter("qaa", glossed=glossed)
+    assert sentences(segmenter, "fanulo ni ?// vosh ni ?//") == ["fanu|lo|ni|?//", "vosh|ni|?//"]
+
+
+def labelled(*texts):
+    """As a language model writes them: the clitics "wa" and "di" get a function word's tag."""
+    tags = {"wa": "CCONJ", "di": "AUX", ".": "PUNCT"}
+    return [
+        replace(sentence, tags=tuple(tags.get(word, "NOUN") for word in sentence.words))
+        for sentence in corrected(*texts)
+    ]
+
+
+GOOD_TEACHER = labelled(*(f"{noun} zoy=zo+di wa{noun}=wa+{noun}|." for noun in NOUNS))
+
+
+def test_a_model_teaches_multiword_tokens_but_no_sentence_ends():
+    ends = labelled(*(f"{noun} ni ;" for noun in NOUNS))
+    segmenter = make_segmenter("qaa", model_labelled=GOOD_TEACHER + ends)
+    assert sentences(segmenter, "zoy ; wabadal.") == ["zo|di|;|wa|badal|."]
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        "{0} ni {0}, zoy.",
+        "{0}~ni zoy|.",
+        "{0[0]}|{0[1]}|{0[2]}{0[3]}{0[4]} ni|.",
+        "{0}={0[0]}{0[1]}+{0[2]}{0[3]}{0[4]} ni|.",
+    ],
+)
+def test_a_bad_teachers_habits_are_not_learned(habit):
+    bad = labelled(*(habit.format(noun) for noun in NOUNS * 2))
+    assert make_segmenter("qaa", trees=bad).layers
+    assert not make_segmenter("qaa", model_labelled=bad).layers
+
+
+def test_a_teacher_that_splits_a_word_now_so_and_now_so_is_not_followed():
+    splits = ["{0}={0}+di", "{0}=wa+{0}", "{0}"]
+    bad = labelled(*(split.format(noun) for noun in NOUNS for split in splits))
+    assert not make_segmenter("qaa", model_labelled=bad).layers
+
+
+def test_a_teacher_whom_the_users_trees_contradict_is_left_out():
+    trees = corrected("Zoy wabadal ni|.")
+    segmenter = make_segmenter("qaa", trees=trees, model_labelled=GOOD_TEACHER)
+    assert words(segmenter, "zoy wafanu") == "zoy|wafanu"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import re
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from cmtb_plugin.corpus.conll import format_conllu
@@ -13,9 +13,10 @@ from tests.segmentation.support import TEXTS, TREES
 
 SEGMENTERS = {
     **{language: Segmenter(language) for language in ("xx", "en", "fr", "de")},
+    "marks": Segmenter("qaa", marks={"+": "letters", "!": "non-final letters", "-": "punctuation"}),
     "learned": Segmenter(
         "qaa",
-        from_trees=make_segmenter("qaa", trees=TREES).from_trees,
+        layers=make_segmenter("qaa", trees=TREES).layers,
         exceptions={"C++": [], "12": [], "习": [], "el-": [], "del": ["de", "el"]},
     ),
 }
@@ -52,9 +53,11 @@ def test_the_tokens_and_their_gaps_spell_the_text(name, text):
 @pytest.mark.parametrize("layout", ["paragraphs", "wrapped", "sentences"])
 @given(text=TEXTS, name=st.sampled_from(sorted(SEGMENTERS)))
 def test_conllu_spells_the_text(layout, text, name):
+    assume(layout != "wrapped" or not re.search("[-‐\u00ad] *\n", text))
     lines = enumerate(f"{text}a".split("\n"), 1)
     conllu = "".join(map(format_conllu, read_raw_text(lines, "text", SEGMENTERS[name], layout)))
     assert text_in(conllu) == unicodedata.normalize("NFC", f"{text}a ")
+    assert "SpaceAfter=No|SpacesAfter" not in conllu and unicodedata.is_normalized("NFC", conllu)
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from(["", " "]), st.booleans())))
@@ -77,3 +80,8 @@ def test_spacing_is_written_as_ud_has_it():
         ("SpaceAfter=No", "SpaceAfter=No"),
         ("SpaceAfter=No", r"SpacesAfter=\s\n"),
     ]
+
+
+def test_an_accent_after_a_direction_mark_stays_apart_from_the_letter_before_it():
+    (sentence,) = read_raw_text(enumerate(["a\u200e\u0301 b\u200e."]), "text", "xx", "sentences")
+    assert sentence.text == "a \u0301 b ." and sentence.misc[2] == r"SpacesAfter=\u200E"

@@ -28,6 +28,8 @@ class LearnedEnds:
         return cls(fit(answered(start, index in starts) for index, start in places))
 
     def starts(self, pieces: Pieces, default: list[int], by_word_list: bool) -> list[int]:
+        if not self._weights:
+            return default
         places = _places(pieces, default, by_word_list)
         return [0, *(index for index, start in places if score(start, self._weights) > 0)]
 

@@ -20,7 +20,7 @@ _PREFIXED = regex.compile(r"(\p{L}{1,5}['-])(\p{L}{3,})")
 _LEAST_SHARE_OF_TEXT = {"'": 0.01, "-": 0.04}
 
 
-class TextLessons(NamedTuple):
+class TextRules(NamedTuple):
     abbreviations: frozenset[str] = frozenset()
     whole: frozenset[str] = frozenset()
     prefixes: frozenset[str] = frozenset()
@@ -34,8 +34,8 @@ class TextLessons(NamedTuple):
             prefixes="|".join(filter(None, prefixes)),
         )
 
-    def merged(self, other: "TextLessons") -> "TextLessons":
-        return TextLessons(*map(frozenset.union, self, other))
+    def merged(self, other: "TextRules") -> "TextRules":
+        return TextRules(*map(frozenset.union, self, other))
 
 
 @dataclass
@@ -48,7 +48,7 @@ class _Periods:
     after_capital: int = 0
 
 
-def learn_from_text(lines: Iterable[str], rules: Conventions) -> TextLessons:
+def learn_from_text(lines: Iterable[str], rules: Conventions) -> TextRules:
     cutter = Cutter(rules)
     counts: Counter[str] = Counter()
     periods: dict[str, _Periods] = defaultdict(_Periods)
@@ -67,7 +67,7 @@ def learn_from_text(lines: Iterable[str], rules: Conventions) -> TextLessons:
     forms: Counter[str] = Counter()
     for text, count in counts.items():
         forms[fold(text)] += count
-    return TextLessons(
+    return TextRules(
         frozenset(_abbreviations(periods, forms)),
         frozenset(_with_apostrophe(forms)),
         frozenset(_prefixes(forms)),

@@ -120,9 +120,15 @@ class Readings:
 
 
 class LearnedWords:
-    def __init__(self, weights: Weights, readings: Sequence[Any]) -> None:
-        self.stored = {"weights": weights, "readings": readings}
+    """Of the forms that the trees have, only the `corrected` ones were ever split wrongly below."""
+
+    def __init__(
+        self, weights: Weights, readings: Sequence[Any], corrected: Sequence[str] | None = None
+    ) -> None:
+        self.stored = {"weights": weights, "readings": readings, "corrected": corrected}
         self._weights = weights
+        forms = {form for form, _, _ in readings}
+        self._settled = forms.difference(forms if corrected is None else corrected)
         self._readings = Readings(Counter({(form, tuple(w)): n for form, w, n in readings}))
         self._splits = any(len(words) > 1 for _, words, _ in readings)
         self._scored = functools.lru_cache(REMEMBERED_CHUNKS)(self._score_alone)
@@ -133,7 +139,14 @@ class LearnedWords:
         counts = Counter(_reading(token) for tokens, _ in sentences for token in tokens)
         readings = Readings(counts)
         weights = fit(e for sentence in sentences for e in _examples(*sentence, readings))
-        return cls(weights, [[form, list(words), n] for (form, words), n in counts.items()])
+        corrected = {
+            fold(token.text)
+            for tokens, defaults in sentences
+            for token, default in zip(tokens, defaults, strict=True)
+            if _reading(token)[1] != tuple(map(fold, default))
+        }
+        listed = [[form, list(words), n] for (form, words), n in counts.items()]
+        return cls(weights, listed, sorted(corrected))
 
     def words(self, texts: list[str], defaults: list[Words]) -> list[Words]:
         """The words of each token of a sentence."""
@@ -154,6 +167,8 @@ class LearnedWords:
     def _score_alone(self, text: str, default: Words) -> list[tuple[float, str, Words]]:
         """Each option's score without its context, its name, and its words as they are written."""
         readings, form, folded = self._readings, fold(text), tuple(map(fold, default))
+        if form in self._settled:
+            return [(0.0, "", default)]
         options = readings.as_seen(form, folded, {}) or readings.by_rule(
             form, folded, readings.vocabulary.__contains__
         )
