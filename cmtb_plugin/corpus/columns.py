@@ -16,6 +16,7 @@ _FEWEST_NUMBERED_LINES = 3
 _ID_FIRST = re.compile(r" *[^\s\d]*\d\S* *\t")
 _NUMBER_LAST = re.compile(r"\t *-?\d+([.,]\d+)?\s*$")
 _NUMBER_FIRST = re.compile(r'\s*["(\[]?(\d{1,9})["\s.,;:)\]]')
+_VERSE_NUMBER = re.compile(r"\s*(\d{1,9})(-\d+)?[.:)]?\s")
 
 
 def refuse_columns(lines: Sequence[str], path: PathLike, other_side: Sequence[str] = ()) -> None:
@@ -40,6 +41,11 @@ def refuse_columns(lines: Sequence[str], path: PathLike, other_side: Sequence[st
             n for n, (line, _) in rows.items() if _ID_FIRST.match(line)
         ],
         "the lines start with a running number": _numbered(rows),
+        "the lines start with verse numbers": (
+            list(rows)
+            if verse_numbers(lines[:LINES_TO_LOOK_AT]) and not verse_numbers(other_side)
+            else []
+        ),
         "the last column is a number": [
             n for n, (line, _) in rows.items() if _NUMBER_LAST.search(line)
         ],
@@ -48,6 +54,15 @@ def refuse_columns(lines: Sequence[str], path: PathLike, other_side: Sequence[st
         if 2 * len(numbers) > len(rows):
             cure = "Give each line one sentence, and cut the rest away."
             raise line_error(path, numbers[0], f"{fault}.\n{cure}")
+
+
+def verse_numbers(lines: Sequence[str]) -> list[int]:
+    """The numbers that start the lines, if they count up and start again only from 1."""
+    filled = [line for line in lines if line.strip()]
+    numbers = [int(found[1]) for found in map(_VERSE_NUMBER.match, filled) if found]
+    counting = sum(after in (1, before + 1) for before, after in itertools.pairwise([0, *numbers]))
+    is_counted = len(set(numbers)) >= _FEWEST_NUMBERED_LINES and counting > 0.8 * len(filled)
+    return numbers if is_counted else []
 
 
 def _has_column(line: str, sentence: str) -> bool:

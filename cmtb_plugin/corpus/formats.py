@@ -97,7 +97,7 @@ def open_file(path: PathLike, options: ReadOptions = DEFAULT) -> Input:
     if found == "text":
         # A pipe may have given only comments so far.
         lines, ahead = itertools.tee(lines)
-        found = _format_of_lines(ahead)
+        found = format_of_lines(ahead)
     return Input(path, found, lines, stream)
 
 
@@ -142,7 +142,7 @@ def _format_of_start(path: PathLike, start: bytes, options: ReadOptions) -> str:
     is_marked = markers and (MARKER.match(lines[0]) or 2 * len(markers) > len(lines))
     if is_marked and not lines[0].startswith("\\+"):
         return _format_of_markers(set(markers), lines[0])
-    return _format_of_lines(enumerate(lines, 1))
+    return format_of_lines(enumerate(lines, 1))
 
 
 def _format_of_markers(markers: set[str], first_line: str) -> str:
@@ -155,7 +155,8 @@ def _format_of_markers(markers: set[str], first_line: str) -> str:
     return "usfm" if markers & _BOOK_MARKERS else "toolbox"
 
 
-def _format_of_lines(lines: Lines) -> str:
+def format_of_lines(lines: Lines) -> str:
+    """Tells "conllu" and "brackets" from "text" by the first line that is no comment."""
     for _, line in itertools.islice(lines, _LINES_TO_LOOK_AT):
         if COLUMNS_COMMENT.match(line):
             return "conllu"

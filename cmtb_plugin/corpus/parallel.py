@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from cmtb_plugin.corpus.brackets import Constituents, parse_brackets
 from cmtb_plugin.corpus.columns import LINES_TO_LOOK_AT, SEPARATOR, refuse_columns
 from cmtb_plugin.corpus.conll import parse_conllu
-from cmtb_plugin.corpus.formats import open_input
+from cmtb_plugin.corpus.formats import Input, open_file
 from cmtb_plugin.corpus.lines import (
+    Lines,
     Words,
     display_name,
     line_error,
@@ -36,6 +37,12 @@ class SentencePair:
     target: Words
     source_tree: Syntax | None = None
     target_tree: Syntax | None = None
+
+
+class Side(NamedTuple):
+    unit: str
+    """What messages call its items."""
+    items: list[str | Syntax]
 
 
 @dataclass(frozen=True)
@@ -74,21 +81,39 @@ def read_sides(files: BitextFiles) -> tuple[list[str | Syntax], list[str | Synta
             f"parallel text is two files, or one with lines 'source {SEPARATOR} target', "
             f"but {len(files)} are given: {', '.join(map(str, files))}."
         )
-    sources: list[str | Syntax]
-    targets: list[str | Syntax]
-    if len(files) == 1:
-        sides = list(_read_separated(files[0]))
-        sources, targets = [side for side, _ in sides], [side for _, side in sides]
-    else:
-        (source_unit, sources), (target_unit, targets) = map(_read_side, files)
-        sources = without_stray_end(sources, len(targets))
-        targets = without_stray_end(targets, len(sources))
-        _check_counts(files[0], len(sources), source_unit, files[1], len(targets), target_unit)
-        if target_unit == "lines":
-            refuse_columns(_first_texts(targets), files[1], _first_texts(sources))
-        if source_unit == "lines":
-            refuse_columns(_first_texts(sources), files[0], _first_texts(targets))
+    if len(files) == 2:
+        return matched_sides(files, *(read_side(open_file(path)) for path in files))
+    sides = list(separated(read_lines(files[0]), files[0]))
+    return [side for side, _ in sides], [side for _, side in sides]
+
+
+def read_side(file: Input) -> Side:
+    if file.format == "conllu":
+        return Side("sentences", [x.as_tree() for x in parse_conllu(file.lines, file.path)])
+    if file.format == "brackets":
+        return Side("trees", list(parse_brackets(file.lines, file.path)))
+    if file.format != "text":
+        raise file.refusal("one sentence on each line")
+    return Side("lines", [line for _, line in file.lines])
+
+
+def matched_sides(
+    files: BitextFiles, source: Side, target: Side
+) -> tuple[list[str | Syntax], list[str | Syntax]]:
+    sources = without_stray_end(source.items, len(target.items))
+    targets = without_stray_end(target.items, len(sources))
+    _check_counts(files[0], len(sources), source.unit, files[1], len(targets), target.unit)
+    if target.unit == "lines":
+        refuse_columns(_first_texts(targets), files[1], _first_texts(sources))
+    if source.unit == "lines":
+        refuse_columns(_first_texts(sources), files[0], _first_texts(targets))
     return sources, targets
+
+
+def text_of(item: str | Syntax) -> str:
+    if isinstance(item, Constituents):
+        return " ".join(item.words)
+    return item if isinstance(item, str) else item.text
 
 
 def with_one_case(
@@ -135,8 +160,8 @@ def pairs_fingerprint(pairs: Iterable[SentencePair]) -> str:
     )
 
 
-def _read_separated(path: PathLike) -> Iterator[tuple[str, str]]:
-    for number, line in read_lines(path):
+def separated(lines: Lines, path: PathLike) -> Iterator[tuple[str, str]]:
+    for number, line in lines:
         tokens = split_tokens(line)
         if tokens.count(SEPARATOR) > 1:
             raise line_error(path, number, f"an extra separator ' {SEPARATOR} '; one is expected.")
@@ -151,22 +176,8 @@ def _read_separated(path: PathLike) -> Iterator[tuple[str, str]]:
         yield " ".join(tokens[:middle]), " ".join(tokens[middle + 1 :])
 
 
-def _read_side(path: PathLike) -> tuple[str, list[str | Syntax]]:
-    found, lines = open_input(path)
-    if found == "conllu":
-        return "sentences", [sentence.as_tree() for sentence in parse_conllu(lines, path)]
-    if found == "brackets":
-        return "trees", list(parse_brackets(lines, path))
-    return "lines", [line for _, line in lines]
-
-
 def _first_texts(side: Sequence[str | Syntax]) -> list[str]:
-    def text(item: str | Syntax) -> str:
-        if isinstance(item, Constituents):
-            return " ".join(item.words)
-        return item if isinstance(item, str) else item.text
-
-    return list(map(text, side[:LINES_TO_LOOK_AT]))
+    return list(map(text_of, side[:LINES_TO_LOOK_AT]))
 
 
 def _check_counts(

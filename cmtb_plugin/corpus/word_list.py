@@ -1,20 +1,17 @@
-"""Bilingual word lists: a source word, a tab, and a target word on each line."""
+"""Word lists as a data folder stores them: a pivot word, a word, and maybe a tag, with tabs."""
 
 import logging
-import re
-import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from cmtb_plugin.corpus.lines import display_name, line_error, read_lines, split_tokens
+from cmtb_plugin.corpus.lines import Lines, display_name, one_line, read_lines
 from cmtb_plugin.corpus.parallel import counted
-from cmtb_plugin.corpus.universal import UNIVERSAL_TAGS
+from cmtb_plugin.corpus.parts_of_speech import universal_tag
+from cmtb_plugin.corpus.tables import Row, Table, text_table
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike
 
 logger = logging.getLogger(__name__)
-
-_TWO_WORDS = re.compile(r" *[^ ]*[^ ,;:=] +[^ ]+ *")
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 class Entry(NamedTuple):
@@ -33,44 +30,63 @@ def read_word_list(path: PathLike) -> list[tuple[str, str]]:
 
 
 def read_entries(path: PathLike) -> list[Entry]:
-    """Entries in the file's order, in NFC. A side of several words has single spaces in it.
-
-    A list with no tab and two words on every line, as MUSE's are, is split at the space.
-    """
-    lines = [(n, line) for n, line in read_lines(path) if line.strip() and not _is_comment(line)]
-    spaced = all("\t" not in line and _TWO_WORDS.fullmatch(line) for _, line in lines)
-    entries, incomplete = [], []
-    for number, line in lines:
-        cells = [_cell(text) for text in (split_tokens(line) if spaced else line.split("\t"))]
-        filled = [cell for cell in cells if cell]
-        if len(filled) == 2:
-            entries.append(Entry(filled[0], filled[1]))
-        elif len(filled) == 3 and filled[2] in UNIVERSAL_TAGS:
-            entries.append(Entry(*filled))
-        elif len(filled) < 2 <= len(cells):
-            incomplete.append(number)
-        else:
-            raise line_error(
-                path,
-                number,
-                f"{len(filled)} column{'s' * (len(filled) != 1)} where 2 are expected.\n"
-                "Give a source word, a tab and a target word, with one translation to a line. "
-                "Save a spreadsheet as tab-separated text.",
+    """In the file's order, in NFC. `dictionaries.read_dictionary` reads all other layouts."""
+    table = word_table(display_name(path), read_lines(path), " ")
+    for row in table.rows:
+        if (
+            len(row.cells) < 2
+            or any(row.cells[3:])
+            or (row.cell(2) and not universal_tag(row.cell(2)))
+        ):
+            raise table.error(
+                row,
+                "a pivot word, a tab and a word are expected, and at most a part of speech after "
+                "them.\n`cmtb data add --word-list` takes other layouts.",
             )
-    if not entries:
-        raise CmtbError(f"{display_name(path)} holds no word with a translation.")
-    if incomplete:
-        listed = counted(incomplete, "line")
-        logger.warning("%s: skipped with an empty side: %s.", display_name(path), listed)
-    return entries
+    return [
+        Entry(one_line(row.cell(0)), one_line(row.cell(1)), universal_tag(row.cell(2)))
+        for row in complete_rows(table, table.rows, 1, [0], "word")
+    ]
 
 
-def _is_comment(line: str) -> bool:
-    return line.startswith("#") and "\t" not in line.rstrip()
+def word_table(name: str, lines: Lines, separators: str) -> Table:
+    """Without comments, and without the tabs that only line the words up."""
+    kept = [(n, x) for n, x in lines if not x.startswith("#") or "\t" in x.rstrip()]
+    table = text_table(name, kept, separators)
+    return table._replace(rows=_closed_up(table.rows)) if table.separator == "\t" else table
 
 
-def _cell(text: str) -> str:
-    # Spreadsheets put quotes around a cell, and double those inside it.
-    if quoted := _QUOTED.fullmatch(text.strip()):
-        text = quoted[1].replace('""', '"')
-    return unicodedata.normalize("NFC", " ".join(split_tokens(text.strip())))
+def complete_rows(
+    table: Table, rows: Sequence[Row], own: int, others: Sequence[int], unit: str
+) -> list[Row]:
+    """Those with the language's own cell and a translation. The rest are reported."""
+    kept, skipped = [], []
+    for row in rows:
+        is_complete = row.cell(own) and any(map(row.cell, others))
+        kept += [row] * bool(is_complete)
+        skipped += [row.number] * (not is_complete)
+    if not kept:
+        raise CmtbError(f"{table.name} holds no {unit} with a translation.")
+    if skipped:
+        listed = counted(skipped, table.unit)
+        logger.warning("%s: skipped with an empty side: %s.", table.name, listed)
+    return kept
+
+
+def _closed_up(rows: list[Row]) -> list[Row]:
+    """Tabs line words up if only the shorter words have several. Else they leave a cell empty."""
+    filled = [[cell for cell in row.cells if cell] for row in rows]
+    if any(len(cells) > 2 for cells in filled):
+        return rows
+    pairs = [(row, cells) for row, cells in zip(rows, filled, strict=True) if len(cells) == 2]
+    gaps = [cells for row, cells in pairs if row.cells[:2] != cells]
+    plain = [len(cells[0]) for row, cells in pairs if row.cells[:2] == cells]
+    shortest = min(plain, default=None)
+    if not gaps or all(universal_tag(second) for _, second in gaps):
+        return rows
+    if shortest is not None and any(len(first) >= shortest for first, _ in gaps):
+        return rows
+    return [
+        Row(row.number, cells) if len(cells) == 2 else Row(row.number, [*cells, ""])
+        for row, cells in zip(rows, filled, strict=True)
+    ]

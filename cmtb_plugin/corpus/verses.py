@@ -1,0 +1,116 @@
+"""Bibles with a verse on each line, and two Bibles paired by verse."""
+
+import itertools
+import logging
+import re
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from cmtb_plugin.corpus.bibles import Verse
+from cmtb_plugin.corpus.lines import one_line
+
+logger = logging.getLogger(__name__)
+
+RANGE = "<range>"
+"""In eBible's files, this verse is translated with the one before."""
+
+_REFERENCES = (
+    re.compile(
+        r"\s*((?:[1-4] ?)?[^\W\d_]+(?: [^\W\d_]+){0,2})"
+        r"[ .\t|]+(\d{1,3})[:.\t|](\d{1,3})(?:-(\d{1,3}))?(?:[\s|]|$)"
+    ),
+    # The Parallel Bible Corpus: 41001002 is book 41, chapter 1, verse 2.
+    re.compile(r"(\d\d)(\d{3})(\d{3})()(?:\t|$)"),
+)
+_FEWEST_TO_COMPARE = 5
+_LIKE_LENGTHS = 0.5
+"""The correlation that a chapter's lengths of verses reach when the same verses are paired."""
+_SHOWN = 5
+
+Chapters = dict[tuple[str, int], list[Verse]]
+
+
+def verses_in(lines: Sequence[str]) -> list[Verse] | None:
+    """None unless the lines start with references, such as "MRK 1:2" or "1 John 3:4-5"."""
+    filled = [line for line in lines if line.strip() and not line.startswith("#")]
+    for pattern in _REFERENCES:
+        found = list(itertools.takewhile(bool, map(pattern.match, filled)))
+        if filled and len(found) == len(filled):
+            return [
+                Verse(
+                    x[1].upper(),
+                    int(x[2]),
+                    int(x[3]),
+                    int(x[4] or x[3]),
+                    one_line(x.string[x.end() :]),
+                )
+                for x in found
+                if x
+            ]
+    return None
+
+
+def pair_verses(
+    sources: Sequence[Verse], targets: Sequence[Verse], name: str
+) -> list[tuple[str, str]]:
+    """In the target's order. Verses that either side translates together make one pair."""
+    source_chapters = _chapters(sources)
+    pairs, alone, shifted = [], [], []
+    for (book, number), verses in _chapters(targets).items():
+        others = source_chapters.get((book, number), [])
+        groups = list(_overlapping(others, verses))
+        both = [(source, target) for _, source, target in groups if source and target]
+        ends = {max(verse.last for verse in side) for side in (others, verses) if side}
+        if len(ends) > 1 and not _have_like_lengths(both):
+            shifted.append(f"{book} {number}")
+        else:
+            pairs += both
+            alone += [at for at, source, target in groups if bool(source) != bool(target)]
+    _report(name, "verses skipped, since only one side has them", alone)
+    _report(name, "chapters skipped, since the sides number their verses differently", shifted)
+    return pairs
+
+
+def _chapters(verses: Sequence[Verse]) -> Chapters:
+    chapters: Chapters = defaultdict(list)
+    for verse in verses:
+        chapter = chapters[verse.book, verse.chapter]
+        if verse.text != RANGE:
+            chapter.append(verse)
+        elif chapter:
+            chapter[-1] = chapter[-1]._replace(last=verse.last)
+    return {key: chapter for key, chapter in chapters.items() if chapter}
+
+
+def _overlapping(sources: list[Verse], targets: list[Verse]) -> Iterator[tuple[str, str, str]]:
+    """A reference and both texts, for each stretch that no verse of either side runs out of."""
+    sides = [(verse, side) for side, verses in enumerate((sources, targets)) for verse in verses]
+    groups: list[list[tuple[Verse, int]]] = []
+    end = -1
+    for verse, side in sorted(sides, key=lambda pair: pair[0].first):
+        if verse.first > end:
+            groups.append([])
+        groups[-1].append((verse, side))
+        end = max(end, verse.last)
+    for group in groups:
+        source, target = (
+            " ".join(x.text for x, of in group if of == side and x.text) for side in (0, 1)
+        )
+        yield group[0][0].reference, source, target
+
+
+def _have_like_lengths(pairs: Sequence[tuple[str, str]]) -> bool:
+    if len(pairs) < _FEWEST_TO_COMPARE:
+        return True
+    lengths = [[len(pair[side]) for pair in pairs] for side in (0, 1)]
+    try:
+        return statistics.correlation(*lengths) > _LIKE_LENGTHS
+    except statistics.StatisticsError:
+        return True
+
+
+def _report(name: str, outcome: str, references: Sequence[str]) -> None:
+    if references:
+        listed = ", ".join(references[:_SHOWN]) + ", ..." * (len(references) > _SHOWN)
+        logger.warning("%s: %s: %s (%s).", name, outcome, f"{len(references):,}", listed)
