@@ -28,6 +28,18 @@ def is_out_of_memory(error: BaseException) -> bool:
     return from_library and any(sign in str(error) for sign in _OUT_OF_MEMORY)
 
 
+def explained(error: BaseException) -> CmtbError | None:
+    """None for a fault of the program itself, whose traceback is wanted."""
+    if isinstance(error, CmtbError):
+        return error
+    if is_out_of_memory(error):
+        return CmtbError("out of memory.\nFree some memory, or give less text at a time.")
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        return CmtbError(f"{place}{error.strerror}.")
+    return None
+
+
 def check_choice(kind: str, found: object, choices: Iterable[str]) -> None:
     choices = list(choices)
     if found not in choices:

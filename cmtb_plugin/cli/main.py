@@ -25,7 +25,7 @@ from cmtb_plugin.cli import (
 )
 from cmtb_plugin.cli.files import guarding_files
 from cmtb_plugin.cli.options import CommandParser
-from cmtb_plugin.errors import CmtbError, is_out_of_memory
+from cmtb_plugin.errors import explained
 from cmtb_plugin.startup import prepare_command
 from cmtb_plugin.storage.streams import standard_output
 
@@ -72,23 +72,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 141
     except Exception as error:
-        explained = _explain(error)
-        if explained is None:
+        if (message := explained(error)) is None:
             raise
-        print(explained.report(), file=sys.stderr)
+        print(message.report(), file=sys.stderr)
         return 1
     finally:
         logger.removeHandler(handler)
     return 0
-
-
-def _explain(error: Exception) -> CmtbError | None:
-    """None for a fault of the program itself, whose traceback is wanted."""
-    if isinstance(error, CmtbError):
-        return error
-    if is_out_of_memory(error):
-        return CmtbError("out of memory.\nGive less text at a time, or free some memory.")
-    if isinstance(error, OSError) and error.strerror:
-        place = f"{error.filename}: " if error.filename else ""
-        return CmtbError(f"{place}{error.strerror}.")
-    return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, cast
 
 from allennlp.common import Params
@@ -50,8 +51,23 @@ def config_error(error: BaseException) -> CmtbError | None:
     if kind not in ("RUNTIME ERROR", "STATIC ERROR"):
         return None
     message = "\n".join(" ".join(line.split()) for line in message.strip().splitlines())
-    if message.startswith("function has no parameter"):
-        signature = LIBRARY.read_text("utf-8").partition("config(")[2].partition(")::")[0]
-        names = re.findall(r"^ +(\w+)", signature, re.MULTILINE)
-        message += f"\nThe choices for cmtb.config are: {', '.join(names)}."
+    if message.startswith("function has no parameter") and (recipe := _called_at(message)):
+        message += f"\nThe choices for cmtb.{recipe} are: {', '.join(_recipes()[recipe])}."
     return CmtbError(message)
+
+
+def _recipes() -> dict[str, list[str]]:
+    """The library's functions, with the names of their arguments."""
+    code = re.sub(r"//.*", "", LIBRARY.read_text("utf-8"))
+    found = re.findall(r"^  (\w+)\((.*?)\)::", code, re.MULTILINE | re.DOTALL)
+    return {name: re.findall(r"(?:^|,)\s*(\w+)(?=[=,]|\s*$)", own) for name, own in found}
+
+
+def _called_at(message: str) -> str | None:
+    """The recipe at the first place that jsonnet names, as FILE:2:1-26 or FILE:(2:1)-(5:2)."""
+    place = re.search(r"\n(.+?):\(?(\d+):(\d+)", message)
+    if not (place and Path(place[1]).is_file()):
+        return None
+    line = Path(place[1]).read_bytes().splitlines()[int(place[2]) - 1][int(place[3]) - 1 :]
+    called = re.findall(r"\.(\w+)\s*\(", line.decode(errors="replace"))
+    return next((name for name in called if name in _recipes()), None)

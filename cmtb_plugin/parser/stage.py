@@ -8,16 +8,19 @@ import copy
 import importlib
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from allennlp.common import Params
+from allennlp.common import Params, Registrable
+from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader
 
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.parser.runs import ARCHIVE, CONFIG, STAGES, archive_path
+from cmtb_plugin.parser.runs import ARCHIVE, CONFIG, LOG, STAGES, archive_path
 from cmtb_plugin.pretrained.devices import asked_device, gpu_number
+from cmtb_plugin.storage.cache import fingerprint
+from cmtb_plugin.storage.code import code_fingerprint
 from cmtb_plugin.storage.stages import Stage, content_of, run_module
 
 logger = logging.getLogger(__name__)
@@ -42,6 +45,15 @@ def trained_archive(config: Mapping[str, Any]) -> Path:
 def stage_path(config: Mapping[str, Any]) -> Path:
     """Where the model of `config` is, or will be. Nothing is trained."""
     return _stage_of(config).path
+
+
+def key_of_run(config: Mapping[str, Any]) -> str:
+    """Equal for two trainings of which one can go on from the other's checkpoint."""
+    try:
+        return _stage_of(config).key
+    except (CmtbError, ConfigurationError, OSError, TypeError):
+        # The training itself will say what is wrong, and say it better.
+        return fingerprint([config])
 
 
 def inputs_of(reader: DatasetReader, data_path: Path) -> list[Path]:
@@ -70,8 +82,22 @@ def _stage_of(config: Mapping[str, Any]) -> Stage:
                 name = path.relative_to(data).as_posix() if path.is_relative_to(data) else ""
                 inputs[f"{key} {number} {name}"] = path
     roles = {path: role for role, path in inputs.items()}
-    settings = _placeless({**config, **declared}, roles)
+    settings = [_placeless({**config, **declared}, roles), code_fingerprint(*_classes_in(config))]
     return Stage(STAGES, _CACHE_VERSION, settings, inputs, ".tar.gz")
+
+
+def _classes_in(value: Any, key: str = "") -> Iterator[str]:
+    """Those of this plugin that a part of a config names. An earlier stage answers for its own."""
+    if isinstance(value, Mapping) and not (key and _is_config(value)):
+        for name, item in value.items():
+            yield from _classes_in(item, name)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _classes_in(item, key)
+    elif key == "type" and isinstance(value, str):
+        kinds = (known[value][0] for known in Registrable._registry.values() if value in known)
+        names = (f"{kind.__module__}.{kind.__name__}" for kind in kinds)
+        yield from (name for name in names if name.startswith("cmtb_plugin."))
 
 
 def _placeless(value: Any, roles: Mapping[Path, str], key: str = "") -> Any:
@@ -102,13 +128,13 @@ def _train(config: Mapping[str, Any], folder: Path) -> Path:
         trainer = {"cuda_device": gpu_number(device), **config.get("trainer", {})}
         config = {**config, "trainer": trainer}
     run = folder / "run"
-    resumes = any(run.glob("model_state_*.th"))
-    # AllenNLP resumes only the very same config, but the data may have moved since.
-    for place in (folder, run) if resumes else (folder,):
-        (place / CONFIG).write_text(json.dumps(config), "utf-8")
-    logger.info("%s an earlier stage, in %s.", "Resuming" if resumes else "Training", run)
+    if (run / ARCHIVE).exists():
+        return run / ARCHIVE
+    (folder / CONFIG).write_text(json.dumps(config), "utf-8")
+    verb = "Resuming" if any(run.glob("model_state_*.th")) else "Training"
+    logger.info("%s an earlier stage. Its log is %s.", verb, run / LOG)
     arguments = ["train", str(folder / CONFIG), "-s", str(run), "--include-package", _PLUGIN]
-    if run_module("allennlp", [*arguments, "--recover" if resumes else "--force"]):
+    if run_module("allennlp", arguments):
         raise CmtbError(
             "training an earlier stage failed, as the lines above say.\n"
             f"The same command goes on from {folder}; delete that to start anew."

@@ -12,17 +12,16 @@ from allennlp.commands.train import train_model
 from allennlp.common import Params
 
 import cmtb_plugin.parser.plugin  # noqa: F401
-from cmtb_plugin.data.folder import LIBRARY
 from cmtb_plugin.parser.model import CrossLingualParser
+from cmtb_plugin.parser.run_folder import release
 from cmtb_plugin.parsing.parser import Parser
 
 
 def train(arguments: Mapping[str, Any], folder: Path, overrides: str = "") -> Parser:
     """Train `config(**arguments)`. All output goes to files in `folder`."""
-    library = json.dumps(str(LIBRARY))
     listed = ", ".join(f"{name}={json.dumps(value)}" for name, value in arguments.items())
     config = folder / "config.jsonnet"
-    config.write_text(f"(import {library}).config({listed})\n", "utf-8")
+    config.write_text(f"(import 'cmtb.libsonnet').config({listed})\n", "utf-8")
     root = logging.getLogger()
     before = root.handlers[:], root.level, sys.excepthook
     with (
@@ -37,5 +36,6 @@ def train(arguments: Mapping[str, Any], folder: Path, overrides: str = "") -> Pa
             root.handlers[:], level, sys.excepthook = before
             root.setLevel(level)
             logging.getLogger("tqdm").handlers.clear()
+            release(folder / "run")
     assert isinstance(model, CrossLingualParser)
     return Parser(model)

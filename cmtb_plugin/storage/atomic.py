@@ -14,6 +14,7 @@ from xopen import xopen
 
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.streams import (
+    ESCAPE,
     descriptor_of,
     naming_write_errors,
     open_stream,
@@ -116,6 +117,6 @@ def text_output(path: PathLike | None) -> Iterator[TextIO]:
     else:
         with (
             atomic_path(path) as partial,
-            xopen(partial, "wt", encoding="utf-8", newline="\n", threads=0) as file,
+            xopen(partial, "wt", encoding="utf-8", errors=ESCAPE, newline="\n", threads=0) as file,
         ):
             yield file

@@ -13,6 +13,7 @@ import numpy as np
 
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike, atomic_path
+from cmtb_plugin.storage.streams import ESCAPE
 
 Bundle = dict[str, Any]
 """Names to numpy arrays or to values that JSON can hold."""
@@ -29,7 +30,7 @@ def write_bundle(file: BinaryIO, kind: str, version: int, bundle: Mapping[str, A
     arrays: Bundle = {name: item for name, item in bundle.items() if isinstance(item, np.ndarray)}
     values = {name: item for name, item in bundle.items() if name not in arrays}
     header = json.dumps({"kind": kind, "version": version, "values": values}, ensure_ascii=False)
-    np.savez(file, header=np.frombuffer(header.encode(), np.uint8), **arrays)
+    np.savez(file, header=np.frombuffer(header.encode(errors=ESCAPE), np.uint8), **arrays)
 
 
 def read_bundle(file: BinaryIO, name: PathLike, kind: str, version: int) -> Bundle:

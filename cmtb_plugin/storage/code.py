@@ -10,7 +10,10 @@ from typing import NamedTuple
 from cmtb_plugin.storage.cache import file_fingerprint, fingerprint
 
 _ROOT = Path(__file__).parent.parent
-_PLUMBING = ("errors", "progress", "storage", "parser.messages", "parser.runs", "parser.stage")
+_PLUMBING = (
+    "errors", "progress", "startup", "storage", "parser.checkpointer", "parser.messages",
+    "parser.patches", "parser.run_folder", "parser.runs", "parser.stage",
+)  # fmt: skip
 """These change no result."""
 
 

@@ -16,14 +16,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from cmtb_plugin.startup import prepare_command
 from cmtb_plugin.storage.cache import entry_path, file_fingerprint, fingerprint, locked
 from cmtb_plugin.storage.processes import end_with_parent
 
 _LARGE_FILE = 20_000_000
-_SECONDS_BETWEEN_BARS_IN_A_FILE = 10
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Stage:
     name: str
     """The cache's folder for results of this kind."""
     version: int
-    """Raise it whenever the same settings and inputs come to give another result."""
+    """Of the way in which the result is stored. The code that makes it belongs in `settings`."""
     settings: Any
     """Values that JSON can hold. An earlier stage that this one builds on is here by its key."""
     inputs: Mapping[str, Path]
@@ -67,14 +64,6 @@ class Stage:
                     work(self.folder).replace(self.path)
                     shutil.rmtree(self.folder, ignore_errors=True)
         return self.path
-
-
-def stage_bar(description: str, unit: str, total: int | None, done: int = 0) -> tqdm:
-    """A bar with the time left, judged by the mean pace since the stage began or resumed."""
-    pause = 0.5 if sys.stderr.isatty() else _SECONDS_BETWEEN_BARS_IN_A_FILE
-    return tqdm(
-        None, description, total, unit=f" {unit}", initial=done, mininterval=pause, smoothing=0
-    )
 
 
 def content_of(path: Path) -> str:

@@ -10,6 +10,9 @@ from typing import Any, TextIO
 
 from cmtb_plugin.errors import CmtbError
 
+ESCAPE = "backslashreplace"
+"""For the name of a file, which need not be UTF-8."""
+
 _MOST_LINKS = 40
 """Linux follows no more, which ends a cycle."""
 
@@ -42,7 +45,7 @@ def open_stream(descriptor: int, name: object, line_buffering: bool = False) -> 
         sys.stdout.flush()
     # The buffer writes the rest after a short write. Under PYTHONUNBUFFERED, sys.stdout does not.
     buffer = io.BufferedWriter(_Descriptor(descriptor, name))
-    return io.TextIOWrapper(buffer, "utf-8", newline="\n", line_buffering=line_buffering)
+    return io.TextIOWrapper(buffer, "utf-8", ESCAPE, newline="\n", line_buffering=line_buffering)
 
 
 @contextmanager

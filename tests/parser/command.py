@@ -1,7 +1,6 @@
 """The `allennlp` command in a fork of the tests' process, which spares ten seconds of imports."""
 
 import functools
-import json
 import logging
 import multiprocessing
 import os
@@ -17,7 +16,6 @@ from allennlp.commands import main
 from allennlp.common.plugins import import_plugins
 from allennlp.common.util import install_sigterm_handler
 
-from cmtb_plugin.corpus.starter import LIBRARY
 from cmtb_plugin.parser import plugin
 from cmtb_plugin.parser.patches import console
 
@@ -26,7 +24,7 @@ _import_plugins = functools.cache(import_plugins)
 
 def config_of(call, folder):
     path = folder / "config.jsonnet"
-    path.write_text(f"local cmtb = import {json.dumps(str(LIBRARY))};\n{call}\n")
+    path.write_text(f"local cmtb = import 'cmtb.libsonnet';\n{call}\n")
     return path
 
 

@@ -9,10 +9,11 @@ import tempfile
 
 import pytest
 import torch
+from allennlp.common import file_utils
 
 from cmtb_plugin import load_parser
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.parser import archive, runs
+from cmtb_plugin.parser import archive, plugin, runs  # noqa: F401
 from cmtb_plugin.parser.archive import DamagedArchive, load_model, write_archive
 from tests.parser.command import allennlp, started
 from tests.support import FORMATS, ROOT, SMALL_NETWORK
@@ -68,7 +69,7 @@ def test_allennlp_gives_one_message_for_a_damaged_archive(harm, write, temporary
         (torch, "load", RuntimeError("CUDA out of memory."), "out of memory"),
         (torch, "load", RuntimeError("no kernel image"), "RuntimeError: no kernel image"),
         (tarfile, "copyfileobj", OSError(errno.ENOSPC, "No space left"), "unpack .*No space left"),
-        (tempfile, "mkdtemp", OSError(errno.EROFS, "Read-only"), "cannot load .*Read-only"),
+        (tempfile, "mkdtemp", OSError(errno.EROFS, "Read-only"), "temporary folder: Read-only"),
     ],
 )
 def test_other_failures_are_not_called_damage(owner, name, error, message, temporary, monkeypatch):
@@ -133,7 +134,7 @@ def test_an_interrupt_leaves_no_model_and_says_how_to_go_on(interrupt, tmp_path,
         os.kill(command.pid, interrupt)
         finished = command.finished()
     assert finished.returncode and "Traceback" not in finished.stdout + finished.stderr
-    assert "--recover" in finished.stderr and not (run / "model.tar.gz").exists()
+    assert "command again" in finished.stderr and not (run / "model.tar.gz").exists()
 
     for path in (run, run / "model.tar.gz"):
         with pytest.raises(CmtbError, match="did not finish"):
@@ -146,3 +147,9 @@ def test_an_interrupt_leaves_no_model_and_says_how_to_go_on(interrupt, tmp_path,
     shutil.copy(MODEL, run / "model.tar.gz")
     load_parser(run)
     assert "did not finish: this model is half trained" in caplog.text
+
+
+def test_a_run_s_folder_loads_without_a_cache_in_the_home_folder(trained, write, monkeypatch):
+    monkeypatch.setattr(file_utils, "CACHE_DIRECTORY", str(write("no-folder", "") / "cache"))
+    for place in (trained, trained / "model.tar.gz"):
+        assert archive.load_archive(place).model.language == "sv"

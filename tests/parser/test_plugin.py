@@ -75,12 +75,12 @@ def test_configs_get_defaults_for_the_variables_that_are_not_set(write, monkeypa
 
 def test_training_prints_a_few_lines_and_logs_the_rest(trained):
     output, log = (trained.parent / "output").read_text(), (trained / "out.log").read_text()
-    # No plugin is in time for what AllenNLP prints as it starts.
-    lines = output[output.index("The whole log is in") :].splitlines()
+    lines = output.splitlines()
     messages = [line for line in lines if line.strip() and not re.search(r"\[\d\d:\d\d", line)]
-    assert len(messages) < 10 and not any(" - INFO - " in line for line in lines)
+    assert len(messages) < 10 and not re.search(" - INFO - |Warning|\r", output)
     assert messages[-1] == f"The model is {trained / 'model.tar.gz'}."
-    assert re.search(r"training: 100%.* 250/250 \[[\d:]+<00:00", output)
+    for text in (output, log):
+        assert re.search(r"training: 100% 250/250 \[[\d:]+<00:00", text)
     assert "trainer.num_epochs = 5" in log and "Training on the embedded sample" in log
 
 

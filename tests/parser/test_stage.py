@@ -5,6 +5,7 @@ from allennlp.commands.train import train_model
 from allennlp.common import Params
 from allennlp.data import DatasetReader
 
+from cmtb_plugin.parser import stage
 from cmtb_plugin.parser.stage import stage_path, trained_archive
 from tests.parser.command import config_of
 from tests.support import CLEAN, DEV, FORMATS, SAMPLE, TREEBANK, opened_files
@@ -166,3 +167,18 @@ def test_a_stage_is_trained_once_at_its_path(data, config, cache, forked_stages)
     assert stage_path(delex) == path == trained_archive(delex)
     assert path.stat().st_mtime_ns == written
     assert not [entry for entry in path.parent.iterdir() if entry.is_dir()]
+
+
+def test_a_stage_s_key_holds_the_code_of_its_own_reader_and_network(data, config, monkeypatch):
+    asked, edited = set(), set()
+
+    def code_fingerprint(*names):
+        asked.update(name.rpartition(".")[2] for name in names)
+        return sorted(name for name in names if name.endswith(tuple(edited)))
+
+    monkeypatch.setattr(stage, "code_fingerprint", code_fingerprint)
+    base = config("cmtb.base(treebanks=data + '/ud', encoder=encoder)")
+    before = stage_path(base)
+    assert {"SourcesReader", "CrossLingualParser"} <= asked and "AutoReader" not in asked
+    edited.add("SourcesReader")
+    assert stage_path(base) != before

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 import shutil
 import socket
 
@@ -15,7 +16,7 @@ from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
 from cmtb_plugin.parser.fields import SentenceField, sentence_in
 from cmtb_plugin.parser.messages import config_error
 from cmtb_plugin.parser.training import train
-from tests.parser.command import allennlp
+from tests.parser.command import allennlp, config_of
 from tests.support import CLEAN, DEV, ROOT, SAMPLE, SMALL_NETWORK, TRANSLATIONS, TREEBANK
 
 CONFIG = ROOT / "experiments" / "mix_sv.jsonnet"
@@ -138,34 +139,59 @@ def test_a_model_needs_neither_its_data_nor_the_cache(tmp_path, cache):
     assert load_parser(moved).parse("Okända ord glimrade.") == expected
 
 
-@pytest.mark.parametrize("moment", ["while saving", "after saving"])
-def test_training_recovers_from_a_kill_at_its_last_checkpoint(moment, tmp_path, monkeypatch):
-    class Kill(BaseException):
-        pass
+class Kill(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("moment", ["before any", "while saving", "after saving"])
+def test_the_same_command_goes_on_after_a_kill_at_a_checkpoint(moment, tmp_path, monkeypatch):
+    run, saved = tmp_path / "run[2]", []
 
     def dying_save(state, path, save=torch.save):
-        if (tmp_path / "training_state_e2_b0.th").exists():
+        if moment == "before any" or (run / "training_state_e2_b0.th").exists():
             path.write_bytes(b"half")
             raise Kill
         save(state, path)
 
-    def dying_checkpoint(self, trainer, save=AtomicCheckpointer.save_checkpoint):
+    def watched_checkpoint(self, trainer, save=AtomicCheckpointer.save_checkpoint):
         save(self, trainer)
-        if (tmp_path / "model_state_e2_b0.th").exists():
+        saved.append((trainer._epochs_completed, trainer.model.tag_bilinear.weight.clone()))
+        if moment == "after saving" and len(saved) == 2:
             raise Kill
 
+    monkeypatch.setattr(AtomicCheckpointer, "save_checkpoint", watched_checkpoint)
     with monkeypatch.context() as patch, pytest.raises(Kill):
-        if moment == "while saving":
+        if moment != "after saving":
             patch.setattr(torch, "save", dying_save)
-        else:
-            patch.setattr(AtomicCheckpointer, "save_checkpoint", dying_checkpoint)
-        train_model(Params.from_file(CONFIG, json.dumps(BRIEFLY)), tmp_path)
-    assert not (tmp_path / "model.tar.gz").exists()
+        train_model(Params.from_file(CONFIG, json.dumps(BRIEFLY)), run)
+    assert not (run / "model.tar.gz").exists()
 
-    train_model(Params.from_file(CONFIG, json.dumps(BRIEFLY)), tmp_path, recover=True)
-    last = torch.load(tmp_path / "model_state_e2_b0.th")
-    archived = load_parser(tmp_path).model.cpu().state_dict()
-    assert archived["tag_bilinear.weight"].equal(last["tag_bilinear.weight"])
+    train_model(Params.from_file(CONFIG, json.dumps(BRIEFLY)), run)
+    assert [epoch for epoch, _ in saved] == [1, 2]
+    assert load_parser(run).model.cpu().tag_bilinear.weight.equal(saved[-1][1])
+    assert not list(run.glob("*.th"))
+
+
+def test_a_frozen_encoder_is_in_no_early_checkpoint_but_in_the_model(
+    encoder, tmp_path, monkeypatch
+):
+    def dying_checkpoint(self, trainer, save=AtomicCheckpointer.save_checkpoint):
+        save(self, trainer)
+        live.update(trainer.model.state_dict())
+        raise Kill
+
+    call = f"cmtb.config('sv', 'src', 'encoder', steps=5, encoder={str(encoder)!r})"
+    config, run, live = config_of(call, tmp_path), tmp_path / "run", {}
+    with monkeypatch.context() as patch, pytest.raises(Kill):
+        patch.setattr(AtomicCheckpointer, "save_checkpoint", dying_checkpoint)
+        train_model(Params.from_file(config), run)
+    left_out = live.keys() - torch.load(run / "model_state_e1_b0.th").keys()
+    assert "text_field_embedder.network.embeddings.word_embeddings.weight" in left_out
+
+    train_model(Params.from_file(config), run)
+    archived = load_parser(run).model.cpu().state_dict()
+    assert all(archived[name].equal(live[name]) for name in left_out)
+    assert not archived["tag_bilinear.weight"].equal(live["tag_bilinear.weight"])
 
 
 def test_two_processes_share_the_data_align_once_and_score_rightly(tmp_path, cache):
@@ -182,8 +208,7 @@ def test_two_processes_share_the_data_align_once_and_score_rightly(tmp_path, cac
     finished = allennlp("train", tmp_path / "config.json", "-s", folder)
 
     assert finished.returncode == 0, finished.stderr[-3000:]
-    adam = torch.load(folder / "training_state_e1_b0.th")["optimizer"]["state"]
-    assert {int(weight["step"]) for weight in adam.values()} == {320 / 32 / 2}
+    assert re.search(rf"training: 100% {320 // 32 // 2}/", finished.stderr)
     logs = [path.read_text() for path in folder.glob("out*.log")]
     assert len(logs) == 3
     assert sum(log.count("Training tree-to-string-clone") for log in logs) == 1
@@ -204,3 +229,12 @@ def test_a_mistake_in_jsonnet_names_the_choices(arguments, message, tmp_path):
     with pytest.raises(RuntimeError) as raised:
         train(arguments, tmp_path)
     assert message in str(config_error(raised.value))
+
+
+@pytest.mark.parametrize("call", ["cmtb.auto('wo', step=1)", "{} + cmtb.auto(\n'wo',\nstep=1)"])
+def test_an_unknown_argument_lists_those_of_its_own_recipe(call, tmp_path):
+    with pytest.raises(RuntimeError) as raised:
+        Params.from_file(config_of(call, tmp_path))
+    choices = str(config_error(raised.value)).partition("The choices for cmtb.auto are: ")[2]
+    names = choices.rstrip(".").split(", ")
+    assert names[0] == "language" and {"base", "cuda"} <= set(names) and "system" not in names

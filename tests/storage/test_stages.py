@@ -1,5 +1,4 @@
 import os
-import re
 import subprocess
 import sys
 import time
@@ -9,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from cmtb_plugin.storage import stages
-from cmtb_plugin.storage.stages import Stage, content_of, run_module, stage_bar
+from cmtb_plugin.storage.stages import Stage, content_of, run_module
 
 
 @pytest.fixture
@@ -60,12 +59,6 @@ def test_a_stage_resumes_and_runs_once_however_many_ask(stage):
         assert set(pool.map(stage.run, [work] * 3)) == {stage.path}
     assert found == [[], ["result"]]
     assert stage.path.read_text() == "whole" and not stage.folder.exists()
-
-
-def test_the_bar_goes_on_from_what_is_done_and_has_the_time_left(capsys):
-    with stage_bar("counting", "lines", 10, done=4) as bar:
-        bar.update(3)
-    assert re.search(r"counting: +70%.* 7/10 \[[\d:]+<\d\d:\d\d", capsys.readouterr().err)
 
 
 def test_a_module_gets_its_arguments_and_gives_its_status(write, tmp_path, monkeypatch):

@@ -3,7 +3,6 @@
 import logging
 import math
 import os
-import re
 import signal
 import sys
 from pathlib import Path
@@ -14,15 +13,13 @@ from allennlp.common.util import SigTermReceived, _handle_sigterm
 from allennlp.training import TrainerCallback
 from tqdm import tqdm
 
-from cmtb_plugin.errors import CmtbError, is_out_of_memory
+from cmtb_plugin import progress as bars
+from cmtb_plugin.errors import explained
 from cmtb_plugin.parser.messages import config_error
 from cmtb_plugin.parser.runs import GO_ON, is_ours, is_stage
 from cmtb_plugin.startup import is_allennlp_command
-from cmtb_plugin.storage.stages import stage_bar
 
 logger = logging.getLogger(__name__)
-
-_FOR_DEVELOPERS = re.compile(r"(Future|Deprecation)Warning: |^vocabulary serialization directory")
 
 
 def take_over() -> None:
@@ -32,8 +29,8 @@ def take_over() -> None:
         signal.signal(signal.SIGTERM, _terminate)
     # The processes of a distributed run import plugins only after they have begun to log.
     quieten()
-    if sys.argv[1:2] == ["train"] and _log_of_run() is None:
-        # These handlers last only until the run's own log is opened.
+    if sys.argv[1:2] in (["train"], ["predict"]) and _log_of_run() is None:
+        # In training, these handlers last only until the run's own log is opened.
         for handler in logging.getLogger().handlers:
             handler.setLevel(max(handler.level, logging.WARNING))
 
@@ -48,9 +45,9 @@ def _terminate(*arguments: object) -> None:
 
 class _Console(logging.Handler):
     def filter(self, record: logging.LogRecord) -> bool:
-        if record.levelno < logging.WARNING:
-            return record.name.startswith("cmtb_plugin")
-        return not _FOR_DEVELOPERS.search(record.getMessage())
+        """Progress has a bar of its own, and other libraries' warnings are for their authors."""
+        is_own = record.name.startswith("cmtb_plugin") and record.name != bars.logger.name
+        return is_own or record.levelno >= logging.ERROR
 
     def emit(self, record: logging.LogRecord) -> None:
         mark = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
@@ -85,8 +82,8 @@ def explain_errors() -> None:
             # A stage leaves the word to the run that has started it.
             if (log := _log_of_run()) and not is_stage(log.parent):
                 print(f"\nInterrupted: training did not finish.\n{GO_ON}", file=sys.stderr)
-        elif explained := _explained(error):
-            print(explained.report(), file=sys.stderr)
+        elif message := explained(error) or config_error(error):
+            print(message.report(), file=sys.stderr)
         else:
             earlier_hook(kind, error, trace)
 
@@ -108,7 +105,8 @@ class TrainingBar(TrainerCallback):
             steps = 0
         done = steps * trainer._start_after_epochs_completed
         done += trainer._start_after_batches_in_epoch_completed
-        self._bar = stage_bar("training", "steps", steps * trainer._num_epochs or None, done)
+        total = steps * trainer._num_epochs or None
+        self._bar = bars.progress(None, "training", "steps", total=total, initial=done, delay=0)
 
     def on_batch(self, *arguments: Any, **kwargs: Any) -> None:
         if self._bar is not None and kwargs["is_training"]:
@@ -123,12 +121,6 @@ class TrainingBar(TrainerCallback):
     def on_end(self, *arguments: Any, **kwargs: Any) -> None:
         if self._bar is not None:
             self._bar.close()
-
-
-def _explained(error: BaseException) -> CmtbError | None:
-    if is_out_of_memory(error):
-        return CmtbError("out of memory.\nFree some memory, or choose smaller batches.")
-    return error if isinstance(error, CmtbError) else config_error(error)
 
 
 def _log_of_run() -> Path | None:

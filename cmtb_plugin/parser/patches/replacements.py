@@ -6,19 +6,26 @@ are trained and logged as before. AllenNLP is no longer developed, so the names 
 
 import functools
 import logging
+import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from allennlp.commands import train
+from allennlp.commands import predict, train
 from allennlp.common import Params, Tqdm, params
 from allennlp.common import logging as run_logging
+from allennlp.data import vocabulary
 from allennlp.models import archival
-from allennlp.training import gradient_descent_trainer
+from allennlp.training import GradientDescentTrainer, gradient_descent_trainer
+from allennlp.training import util as training_util
 
-from cmtb_plugin.corpus.starter import SAMPLE
-from cmtb_plugin.parser import runs
+from cmtb_plugin.corpus.starter import LIBRARY, SAMPLE
+from cmtb_plugin.parser import run_folder, runs
+from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
+from cmtb_plugin.parser.messages import plain_errors
 from cmtb_plugin.parser.patches import console
+from cmtb_plugin.parser.stage import key_of_run
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +33,12 @@ logger = logging.getLogger(__name__)
 @functools.cache
 def install() -> None:
     _wrap(params, "_environment_variables", _with_defaults)
+    _wrap(params, "evaluate_file", _with_library)
+    _wrap(training_util, "create_serialization_dir", _claim_folder)
+    _wrap(GradientDescentTrainer, "_maybe_restore_checkpoint", _restore_with_model)
     _wrap(train, "archive_model", _archive_if_finished)
+    for module in (archival, params, predict, vocabulary):
+        _wrap(module, "cached_path", _local_as_it_is)
     _wrap(archival, "cached_path", _find_finished)
     _wrap(archival, "_load_dataset_readers", _without_training_reader)
     _wrap(run_logging, "prepare_global_logging", _log_to_file)
@@ -37,7 +49,8 @@ def install() -> None:
 
 
 def _wrap(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
-    setattr(owner, name, functools.partial(wrapper, getattr(owner, name)))
+    original = getattr(owner, name)
+    setattr(owner, name, lambda *arguments, **options: wrapper(original, *arguments, **options))
 
 
 def _with_defaults(original: Callable[[], dict[str, str]]) -> dict[str, str]:
@@ -47,6 +60,32 @@ def _with_defaults(original: Callable[[], dict[str, str]]) -> dict[str, str]:
     return {**defaults, **original(), "CMTB_SAMPLE": str(SAMPLE)}
 
 
+def _with_library(original: Callable[..., str], file: str, **options: Any) -> str:
+    """A config that has no cmtb.libsonnet beside it imports the installed one."""
+    return original(file, jpathdir=str(LIBRARY.parent), **options)
+
+
+def _claim_folder(
+    original: Callable[..., None], config: Params, folder: str, recover: bool, force: bool
+) -> None:
+    """The original takes no lock, deletes all that the folder holds, and resumes only if told."""
+    keys = config.as_dict(quiet=True)
+    if not runs.trains_our_parser(keys):
+        return original(config, folder, recover, force)
+    with plain_errors():
+        run_folder.claim(Path(folder), keys, key_of_run(keys), recover, force)
+    # Unless told to recover, a distributed run builds the vocabulary again, in an empty place.
+    if "distributed" in keys and not recover:
+        shutil.rmtree(Path(folder, "vocabulary"), ignore_errors=True)
+    return None
+
+
+def _restore_with_model(original: Callable[[Any], None], trainer: Any) -> None:
+    if isinstance(trainer._checkpointer, AtomicCheckpointer):
+        trainer._checkpointer.model = trainer.model
+    original(trainer)
+
+
 def _archive_if_finished(original: Callable[..., str], folder: str, **options: Any) -> None:
     """The original takes minutes for an encoder, and a kill leaves half a file."""
     run = Path(folder)
@@ -54,14 +93,25 @@ def _archive_if_finished(original: Callable[..., str], folder: str, **options: A
         original(folder, **options)
     # Only after Ctrl-C are weights named, to store a half-trained model under the final name.
     elif "weights" not in options:
-        path = runs.write_archive(run, run / runs.ARCHIVE, options["include_in_archive"] or ())
+        with plain_errors():
+            path = runs.write_archive(run, run / runs.ARCHIVE, options["include_in_archive"] or ())
+        run_folder.finish(run)
         if not runs.is_stage(run):
             logger.info("The model is %s.", path)
 
 
+def _local_as_it_is(original: Callable[..., str], path: Any, **options: Any) -> str:
+    """The original makes a cache in the home folder for any path, and fails where it cannot."""
+    is_local = os.path.isdir(path) if options.get("extract_archive") else os.path.exists(path)
+    return str(path) if is_local else original(path, **options)
+
+
 def _find_finished(original: Callable[[Any], str], archive: Any) -> str:
     """This is the first call of `load_archive`, whichever command or program loads a model."""
-    runs.check_finished(Path(archive))
+    path = Path(archive)
+    if runs.is_ours(path) and not runs.weights_are_loose(path):
+        archive = path = path / runs.ARCHIVE
+    runs.check_finished(path)
     return original(archive)
 
 
