@@ -3,16 +3,20 @@
 import json
 import subprocess
 import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from benchmarks.common import data_file
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.lines import lines_of
+from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.corpus.starter import LIBRARY
 from cmtb_plugin.data.sources import first_words
 from cmtb_plugin.evaluation.parse_scores import score_trees
 from cmtb_plugin.parser.teacher import Teacher
+from cmtb_plugin.parsing.batching import parse_all
 from cmtb_plugin.parsing.parser import Parser
 from cmtb_plugin.segmentation.raw_text import read_raw_text
 from cmtb_plugin.storage.atomic import text_output
@@ -21,15 +25,19 @@ RESULTS = Path(__file__).parent / "results" / "auto"
 _WORDS_OF_DEV = 2_500
 
 
+def config_file(run: Path, recipe: str, **arguments: Any) -> Path:
+    """`cmtb.RECIPE(arguments)`, in a file beside the run's folder."""
+    listed = ", ".join(f"{name}={json.dumps(value)}" for name, value in arguments.items())
+    config = run.with_name(f"{run.name}.jsonnet")
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text(f"(import {json.dumps(str(LIBRARY))}).{recipe}({listed})\n", "utf-8")
+    return config
+
+
 def trained(run: Path, recipe: str, **arguments: Any) -> Path:
     """The model of `cmtb.RECIPE(arguments)`, by the command that users give. It resumes."""
     if not (run / "model.tar.gz").exists():
-        listed = ", ".join(f"{name}={json.dumps(value)}" for name, value in arguments.items())
-        config = run.with_name(f"{run.name}.jsonnet")
-        config.parent.mkdir(parents=True, exist_ok=True)
-        config.write_text(f"(import {json.dumps(str(LIBRARY))}).{recipe}({listed})\n", "utf-8")
-        again = "--recover" if any(run.glob("model_state_*.th")) else "--force"
-        command = ["allennlp", "train", str(config), "-s", str(run), again]
+        command = ["allennlp", "train", str(config_file(run, recipe, **arguments)), "-s", str(run)]
         subprocess.run(
             [sys.executable, "-m", *command, "--include-package", "cmtb_plugin"], check=True
         )
@@ -38,25 +46,56 @@ def trained(run: Path, recipe: str, **arguments: Any) -> Path:
 
 def scores(model: Path, language: str, split: str, raw: bool = False) -> dict[str, Any]:
     """Gold words, own tags, universal labels, punctuation counted. The encoder runs in int8."""
-    teacher, gold = Teacher(str(model)), read_trees(data_file(language, f"{split}.conllu"))
+    engine, gold = Teacher(str(model)).model, read_trees(data_file(language, f"{split}.conllu"))
     if split == "dev":
         gold = list(first_words(gold, _WORDS_OF_DEV))
-    found = score_trees(gold, teacher.parse([tree.words for tree in gold], language), True)
+    found = score_trees(gold, _parsed(engine, list(map(_words_of, gold)), language), True)
     row: dict[str, Any] = {"UPOS": found.upos, "UAS": found.uas, "LAS": found.las}
     if raw:
-        segmenter = Parser(teacher.model, language).segmenter
+        segmenter = Parser(engine, language).segmenter
         # One paragraph, so the sentences have to be found too.
         lines = lines_of(" ".join(tree.text for tree in gold), split)
-        parses = teacher.read(list(read_raw_text(lines, split, segmenter, "paragraphs")), language)
-        row["raw"] = score_trees(gold, [parse.tree for parse in parses], True).las
+        sentences = list(read_raw_text(lines, split, segmenter, "paragraphs"))
+        row["raw"] = score_trees(gold, _parsed(engine, sentences, language), True).las
     return {name: round(value, 2) for name, value in row.items()}
 
 
-def stored(name: str) -> dict[str, Any]:
-    path = RESULTS / f"{name}.json"
-    return json.loads(path.read_bytes()) if path.exists() else {}
+def dev_scores(engine: Any, language: str) -> dict[str, float]:
+    """As `scores`, but on all of dev too, and with its glosses if the model reads them."""
+    gold = read_trees(data_file(language, "dev.conllu"))
+    parsed = _parsed(engine, list(map(_words_of, gold)), language)
+    found, first = score_trees(gold, parsed, True), len(list(first_words(gold, _WORDS_OF_DEV)))
+    row = {"UPOS": found.upos, "UAS": found.uas, "LAS": found.las}
+    row["LAS, first words"] = score_trees(gold[:first], parsed[:first], True).las
+    if engine.text_field_embedder.reader.gloss_table is not None:
+        glossed = [replace(_words_of(t), misc=t.misc, other_lines=t.other_lines) for t in gold]
+        found = score_trees(gold, _parsed(engine, glossed, language), True)
+        row |= {"UPOS, glossed": found.upos, "UAS, glossed": found.uas, "LAS, glossed": found.las}
+    row |= {"feature precision": found.features.precision, "feature recall": found.features.recall}
+    return {name: round(value, 1) for name, value in row.items()}
 
 
-def store(name: str, row: dict[str, Any]) -> None:
-    with text_output(RESULTS / f"{name}.json") as file:
+def result(
+    name: str, runs: Path | None, measure: Callable[[Path], dict[str, Any]]
+) -> dict[str, Any]:
+    """With `runs`, it is measured unless that folder has it, and stored. Else the stored one."""
+    stored = RESULTS / f"{name}.json"
+    if runs is not None:
+        if not (own := runs / f"{name}.json").exists():
+            _write(own, measure(runs))
+        _write(stored, json.loads(own.read_bytes()))
+    return json.loads(stored.read_bytes()) if stored.exists() else {}
+
+
+def _write(path: Path, row: dict[str, Any]) -> None:
+    with text_output(path) as file:
         print(json.dumps(row, indent=1), file=file)
+
+
+def _words_of(tree: Tree) -> Sentence:
+    return Sentence.from_words(tree.words)
+
+
+def _parsed(engine: Any, sentences: Sequence[Sentence], language: str) -> list[Tree]:
+    with engine.text_field_embedder.teaching():
+        return parse_all(engine, sentences, language, False)

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from cmtb_plugin.alignment.registry import aligner_key
@@ -147,6 +146,8 @@ def _first_rows(words: Sequence[str], language: str) -> dict[str, int]:
 
 
 def _with_own_clusters(vectors: Mapping[str, Vectors], count: int) -> Lexicon:
+    from sklearn.cluster import KMeans
+
     points = np.concatenate([own.vectors for own in vectors.values()])
     weights = np.concatenate([own.weights for own in vectors.values()])
     chosen = np.argsort(-weights, kind="stable")[:_WORDS_THAT_SHAPE_CLUSTERS]

@@ -10,10 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.decomposition import PCA
-from sklearn.linear_model import Ridge
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from cmtb_plugin.alignment.grid import encode, number
 from cmtb_plugin.alignment.words.lexical import LinkCounts
@@ -38,7 +34,7 @@ class Vectors(NamedTuple):
 def source_vectors(trees: Sequence[Sentence], text: Sequence[Words], dimensions: int) -> Vectors:
     words, ids, starts = encode([*(tree.words for tree in trees), *text])
     frequencies = np.bincount(ids)
-    contexts = _context_vectors(ids, starts, frequencies, dimensions)
+    contexts = context_vectors(ids, starts, frequencies, dimensions)
     features = sparse.hstack([contexts, spelling_features(words)]).tocsr()
     tags = _profiles([tag for tree in trees for tag in tree.tags], ids, features)
     labels = _profiles([label for tree in trees for label in tree.labels], ids, features)
@@ -47,6 +43,8 @@ def source_vectors(trees: Sequence[Sentence], text: Sequence[Words], dimensions:
 
 
 def target_vectors(source: Vectors, links: LinkCounts) -> Vectors:
+    from sklearn.preprocessing import normalize
+
     rows = {word: row for row, word in enumerate(source.words)}
     linked = source.vectors[[rows[word] for word in links.source_words]]
     by_target = links.counts.T.tocsr()
@@ -57,6 +55,8 @@ def target_vectors(source: Vectors, links: LinkCounts) -> Vectors:
 
 def reduced(vectors: np.ndarray, dimensions: int) -> np.ndarray:
     """With `dimensions` columns, by PCA or padding, and unit deviation."""
+    from sklearn.decomposition import PCA
+
     if vectors.shape[1] > dimensions:
         components = min(dimensions, len(vectors))
         vectors = PCA(components, svd_solver="full").fit_transform(vectors)
@@ -74,10 +74,13 @@ def _with_spelling(
     return Vectors(words, blended.astype(np.float32), spelling, np.sqrt(frequencies))
 
 
-def _context_vectors(
+def context_vectors(
     ids: np.ndarray, starts: np.ndarray, frequencies: np.ndarray, dimensions: int
 ) -> np.ndarray:
     """The SVD of positive mutual information with frequent neighbours, by their position."""
+    from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import randomized_svd
+
     rare, boundary, width = _CONTEXT_WORDS, _CONTEXT_WORDS + 1, _CONTEXT_WORDS + 2
     ranks = np.argsort(np.argsort(-frequencies, kind="stable"))
     contexts = np.minimum(ranks, rare)[ids]
@@ -106,6 +109,8 @@ def _profiles(values: Sequence[str], ids: np.ndarray, features: sparse.csr_matri
 
     `values` has one item for each word of the treebank, with which `ids` starts.
     """
+    from sklearn.linear_model import Ridge
+
     kinds, kind_ids = number(values)
     counts = np.zeros((features.shape[0], len(kinds)))
     np.add.at(counts, (ids[: len(values)], kind_ids), 1)

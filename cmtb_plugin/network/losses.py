@@ -40,22 +40,18 @@ def choice_loss(scores: torch.Tensor, answers: torch.Tensor, weights: torch.Tens
     return _mean(losses, weights * (answers != OPEN))
 
 
-def feature_loss(scores: torch.Tensor, batch: Batch, features: list[str]) -> torch.Tensor:
-    """A sentence without any feature is taken to be not annotated for them."""
+def feature_loss(
+    scores: torch.Tensor, batch: Batch, features: list[str], weights: torch.Tensor
+) -> torch.Tensor:
     ids = {feature: number for number, feature in enumerate(features)}
     present = np.zeros(scores.shape, np.float32)
     for word, column in enumerate(batch.column("features")):
-        present[word, [ids[item] for item in column.split("|") if item in ids]] = 1
-    is_annotated = [
-        has_features and tag != BLANK
-        for sentence in batch.sentences
-        for has_features in [set(sentence.features) != {BLANK}]
-        for tag in sentence.tags
-    ]
+        if column != BLANK:
+            present[word, [ids[item] for item in column.split("|") if item in ids]] = 1
     losses = binary_cross_entropy_with_logits(
         scores, torch.from_numpy(present).to(scores.device), reduction="none"
     )
-    return _FEATURE_WEIGHT * _mean(losses.sum(dim=1), scores.new_tensor(is_annotated))
+    return _FEATURE_WEIGHT * _mean(losses.sum(dim=1), weights)
 
 
 def _mean(losses: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:

@@ -16,8 +16,7 @@ class Precision:
     def __init__(self, name: str) -> None:
         check_choice("precision", name, PRECISIONS)
         self._name = name
-        # The PyTorch that AllenNLP pins has neither this test nor a bfloat16 LSTM.
-        self._cpu_has_it = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+        self._cpu_has_it = torch.cpu._is_avx512_bf16_supported()
 
     def autocast(self, device: torch.device) -> AbstractContextManager[Any]:
         is_native = device.type == "cpu" and self._cpu_has_it

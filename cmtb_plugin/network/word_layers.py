@@ -1,8 +1,9 @@
 """The layers between a pretrained encoder and the parser."""
 
+import numpy as np
 import torch
 
-from cmtb_plugin.parsing.encoder_inputs import SPELLING_BUCKETS
+from cmtb_plugin.parsing.encoder_inputs import GLOSS_BUCKETS, SPELLING_BUCKETS
 
 _SPELLING_DROPOUT = 0.3
 """Of features, so that endings learn to stand in for a word that training has not seen."""
@@ -41,6 +42,14 @@ class Spelling(torch.nn.Module):
         self.projection = torch.nn.Linear(dimensions, output_dim, bias=False)
         torch.nn.init.zeros_(self.table.weight)
 
+    @torch.no_grad()
+    def start_from(self, table: np.ndarray) -> None:
+        """Rows that say something already. A table that has learnt is left as it is."""
+        if not self.table.weight.any():
+            width = min(table.shape[1], self.table.embedding_dim)
+            self.table.weight[:, :width] = torch.from_numpy(table[:, :width])
+            self.projection.weight[:, :width] = 0
+
     def forward(self, spellings: torch.Tensor) -> torch.Tensor:
         features = self.table(spellings)  # (sentences, words, features, dimensions)
         if self.training:
@@ -49,3 +58,16 @@ class Spelling(torch.nn.Module):
             )
             features = features * kept
         return self.projection(features.sum(dim=2)).float()
+
+
+class GlossLabels(torch.nn.Module):
+    """What the grammatical part of a word's gloss adds, such as ERG or 3SG. It starts at zero."""
+
+    def __init__(self, dimensions: int, output_dim: int) -> None:
+        super().__init__()
+        self.table = torch.nn.Embedding(GLOSS_BUCKETS, dimensions, padding_idx=0)
+        self.projection = torch.nn.Linear(dimensions, output_dim, bias=False)
+        torch.nn.init.zeros_(self.table.weight)
+
+    def forward(self, gloss_labels: torch.Tensor) -> torch.Tensor:
+        return self.projection(self.table(gloss_labels).sum(dim=2)).float()

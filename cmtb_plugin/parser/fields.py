@@ -1,14 +1,12 @@
 """A sentence on its way from a reader to the model."""
 
-from collections.abc import Iterator
 from typing import Any, cast
 
 from allennlp.data import Instance, Vocabulary
 from allennlp.data.fields import Field
 
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
-from cmtb_plugin.parsing.batch import check_length
-from cmtb_plugin.voting.training_set import Extras, TrainingSet
+from cmtb_plugin.voting.training_set import Weights
 
 # The first two are the stock parser's. Labels at the root and below it are also listed apart.
 TAGS, LABELS, ROOT_LABELS, INNER_LABELS = "pos", "head_tags", "root_tags", "inner_tags"
@@ -16,20 +14,12 @@ FEATURES = "feature_tags"
 
 
 class SentenceField(Field[Any]):
-    """Holds a whole sentence. The model makes tensors of a batch at once, which is far faster.
+    """Holds a whole sentence. The model makes tensors of a batch at once, which is far faster."""
 
-    `extras` is how a training reader hands what it has built to the model.
-    """
+    __slots__ = ["sentence", "weights"]
 
-    __slots__ = ["extras", "sentence", "weights"]
-
-    def __init__(
-        self,
-        sentence: Sentence,
-        weights: tuple[float, ...] | None = None,
-        extras: Extras | None = None,
-    ) -> None:
-        self.sentence, self.weights, self.extras = sentence, weights, extras
+    def __init__(self, sentence: Sentence, weights: Weights | None = None) -> None:
+        self.sentence, self.weights = sentence, weights or Weights.of(sentence)
 
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
         sentence = self.sentence
@@ -68,15 +58,6 @@ class SentenceField(Field[Any]):
 
 def to_instance(sentence: Sentence) -> Instance:
     return Instance({"sentences": SentenceField(sentence)})
-
-
-def to_instances(training_set: TrainingSet) -> Iterator[Instance]:
-    for example in training_set.examples:
-        check_length(example.sentence)
-    return (
-        Instance({"sentences": SentenceField(*example, training_set.extras)})
-        for example in training_set.examples
-    )
 
 
 def sentence_in(instance: Instance) -> Sentence:

@@ -14,6 +14,7 @@ from allennlp.nn import InitializerApplicator
 from allennlp_models.structured_prediction.models import BiaffineDependencyParser
 
 from cmtb_plugin.catalogue.languages import check_language
+from cmtb_plugin.catalogue.scripts import scripts_in
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.network.biaffine import Biaffine, Reading
@@ -36,11 +37,10 @@ from cmtb_plugin.parser.modules import Tagger
 from cmtb_plugin.parsing.batch import Batch
 from cmtb_plugin.parsing.card import Card
 from cmtb_plugin.parsing.decoding import decode
-from cmtb_plugin.parsing.engine import FIRST_TAG, NO_TAG, Inventory, Scores
-from cmtb_plugin.tuning.corrections import unused_subtypes
-from cmtb_plugin.voting.training_set import Extras
+from cmtb_plugin.parsing.engine import FIRST_TAG, NO_TAG, Inventory, Scores, arc_ends
+from cmtb_plugin.voting.training_set import TrainingSet
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @Model.register("cross_lingual_biaffine")
@@ -84,7 +84,6 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
         self.arc_attention._bias.requires_grad_(False)
         self._precision = Precision(precision)
         self._scores = AttachmentScores()
-        self._adopted: Extras | None = None
 
     @functools.cached_property
     def inventory(self) -> Inventory:
@@ -110,12 +109,10 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
 
     def forward(self, sentences: list[SentenceField]) -> dict[str, Any]:
         with plain_errors():
-            if self.training:
-                self._adopt(sentences[0].extras)
             batch = Batch([field.sentence for field in sentences], self.language)
-            weights = [w for field in sentences for w in field.weights or [1.0] * len(field)]
+            weights = np.concatenate([field.weights for field in sentences], 1, dtype=np.float32)
             reading, is_word = self._read(batch)
-            loss = self._loss(batch, reading, is_word, torch.tensor(weights).to(is_word.device))
+            loss = self._loss(batch, reading, is_word, torch.from_numpy(weights).to(is_word.device))
             if self.training:
                 return {"loss": loss}
             gold = [sentence.as_tree() for sentence in batch.sentences]
@@ -157,18 +154,18 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
                     f"{FORMAT_VERSION}.\nUpgrade cmtb."
                 )
 
-    def _adopt(self, extras: Extras | None) -> None:
-        if extras is None or extras is self._adopted:
+    def adopt(self, training_set: TrainingSet) -> None:
+        attachments, embedder = training_set.attachments, self.text_field_embedder
+        scripts = scripts_in(word for own in training_set.examples for word in own.sentence.words)
+        card = replace(self.card, **attachments.card)
+        self.card = replace(card, scripts=sorted({*self.card.scripts, *(card.scripts or scripts)}))
+        if isinstance(embedder, LexicalEmbedder):
+            embedder.adopt(attachments.lexicon)
             return
-        self._adopted = extras
-        self.card = replace(self.card, **extras.card)
-        if extras.labels is not None:
-            unused = unused_subtypes(self.inventory.labels, extras.labels)
-            self.card = replace(self.card, unused_labels=unused)
-        if isinstance(self.text_field_embedder, LexicalEmbedder):
-            self.text_field_embedder.adopt(extras.lexicon)
-        elif extras.glossary is not None:
-            self.text_field_embedder.adopt(extras.glossary)
+        if attachments.view is not None:
+            embedder.adopt(attachments.view)
+        if attachments.spelling is not None and embedder.spelling is not None:
+            embedder.spelling.start_from(attachments.spelling)
 
     def _read(self, batch: Batch) -> tuple[Reading, torch.Tensor]:
         device, given = self._head_sentinel.device, self.inventory.given_tags(batch)
@@ -187,22 +184,30 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
     def _loss(
         self, batch: Batch, reading: Reading, is_word: torch.Tensor, weights: torch.Tensor
     ) -> torch.Tensor:
+        """`weights` is (3, words): those of arcs, of tags and of features."""
         answers = Answers.of(batch, self.inventory, is_word.device)
         labels = self._label_scores(reading, is_word, answers.heads.clamp(min=0))
-        loss = choice_loss(self.arc_scores(reading, is_word)[is_word], answers.heads, weights)
-        loss = loss + choice_loss(labels, answers.labels, weights)
+        loss = choice_loss(self.arc_scores(reading, is_word)[is_word], answers.heads, weights[0])
+        loss = loss + choice_loss(labels, answers.labels, weights[0])
         if self.training and reading.tags is not None:
-            loss = loss + choice_loss(reading.tags[is_word], answers.tags, weights)
+            loss = loss + choice_loss(reading.tags[is_word], answers.tags, weights[1])
         if self.training and reading.features is not None:
-            loss = loss + feature_loss(reading.features[is_word], batch, self.inventory.features)
+            scores, features = reading.features[is_word], self.inventory.features
+            loss = loss + feature_loss(scores, batch, features, weights[2])
         return loss
 
     @torch.inference_mode()
     def _as_scores(self, reading: Reading, is_word: torch.Tensor) -> Scores:
         @torch.inference_mode()
-        def labels(heads: np.ndarray) -> np.ndarray:
-            chosen = torch.from_numpy(heads).to(is_word.device)
-            return self._label_scores(reading, is_word, chosen).cpu().numpy()
+        def labels(heads: np.ndarray, words: np.ndarray | None = None) -> np.ndarray:
+            if words is None:
+                chosen = torch.from_numpy(heads).to(is_word.device)
+                return self._label_scores(reading, is_word, chosen).cpu().numpy()
+            ends = arc_ends(is_word.cpu().numpy(), heads, words)
+            states = reading.states[tuple(torch.from_numpy(x).to(is_word.device) for x in ends)]
+            alone = is_word.new_ones(len(heads), 1)
+            roots = torch.zeros(len(heads), dtype=torch.long, device=is_word.device)
+            return self._label_scores(reading._replace(states=states), alone, roots).cpu().numpy()
 
         tags, features = (
             None if scores is None else scores[is_word].cpu().numpy()

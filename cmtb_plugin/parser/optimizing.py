@@ -1,16 +1,20 @@
 """An optimiser and a schedule that AllenNLP lacks."""
 
-import inspect
 from typing import Any
 
 import torch
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
 from allennlp.training.optimizers import Optimizer, make_parameter_groups
 
+_ENCODER = "text_field_embedder.network"
+
 
 @Optimizer.register("fused_adam")
 class FusedAdam(Optimizer, torch.optim.Adam):
-    """Adam in one pass over the weights, where the plain one makes ten."""
+    """Adam in one pass over the weights, where the plain one makes ten.
+
+    `encoder_lr` is the rate of a pretrained encoder's layers, if some of them are not frozen.
+    """
 
     def __init__(
         self,
@@ -18,11 +22,12 @@ class FusedAdam(Optimizer, torch.optim.Adam):
         parameter_groups: Any = None,
         lr: float = 0.001,
         betas: tuple[float, float] = (0.9, 0.999),
+        encoder_lr: float = 0.0,
     ) -> None:
-        # The PyTorch that AllenNLP pins has no fused kernel.
-        fused = {"fused": True} if "fused" in inspect.signature(torch.optim.Adam).parameters else {}
-        groups = make_parameter_groups(model_parameters, parameter_groups)
-        super().__init__(groups, lr=lr, betas=betas, **fused)
+        groups = list(parameter_groups or ())
+        if encoder_lr and any(_ENCODER in name for name, _ in model_parameters):
+            groups.append(([_ENCODER], {"lr": encoder_lr}))
+        super().__init__(make_parameter_groups(model_parameters, groups), lr, betas, fused=True)
 
 
 @LearningRateScheduler.register("stepwise_decay")

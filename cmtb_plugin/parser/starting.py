@@ -15,10 +15,15 @@ from cmtb_plugin.network.multilingual import MultilingualEmbedder
 from cmtb_plugin.parser.messages import plain_errors
 from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.teacher import Teacher
+from cmtb_plugin.parsing.card import Card
 
 _BY_LABEL = "tag_bilinear."
 _BY_VOCABULARY = (_BY_LABEL, "_pos_tag_embedding.", "tagger._projection.", "tagger._features.")
-_OPTIONAL = ("text_field_embedder.spelling.", "tagger._features.")
+_OPTIONAL = (
+    "text_field_embedder.spelling.",
+    "text_field_embedder.gloss_labels.",
+    "tagger._features.",
+)
 """A teacher may lack these. They then start out as adding nothing."""
 
 
@@ -62,6 +67,11 @@ class FromTeacher(Initializer):
             raise CmtbError("the teacher has another network: only one of the two has an encoder.")
         if model.language == self._teacher.language:
             model.card = self._teacher.card
+        else:
+            # What the weights have learnt from still holds, for licences and for held-out scores.
+            old = self._teacher.card
+            sources = {key: old.report[key] for key in ["sources"] if key in old.report}
+            model.card = Card(corrected=old.corrected, report=sources)
         # A new subtype starts as its universal label, and a new universal label as a subtype of it.
         rows = {name: row for row, name in enumerate(self._teacher.inventory.labels)}
         rows = {universal_label(name): row for name, row in reversed(rows.items())} | rows

@@ -3,32 +3,34 @@
 import contextlib
 import functools
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.lexicon.glossary import glossed
 from cmtb_plugin.network.multilingual import MultilingualEmbedder
 from cmtb_plugin.parser.archive import DamagedArchive, archive_path, load_model
 from cmtb_plugin.parser.model import CrossLingualParser
+from cmtb_plugin.parser.quick_model import QuickModel
 from cmtb_plugin.parser.stage import trained_archive
 from cmtb_plugin.parsing.batching import parse_all
-from cmtb_plugin.parsing.doubt import ARC_PROBABILITY, stated_probabilities
+from cmtb_plugin.parsing.encoder_inputs import View
 from cmtb_plugin.pretrained.devices import chosen_device, on_device
 from cmtb_plugin.progress import progress
 from cmtb_plugin.storage.cache import fingerprint
 from cmtb_plugin.storage.memo import Memo
 from cmtb_plugin.storage.stages import content_of
-from cmtb_plugin.voting.parses import Parse
+from cmtb_plugin.voting.ballots import ArcVote, Ballot, TagVote
+from cmtb_plugin.voting.models import ballots_of
 
 logger = logging.getLogger(__name__)
 
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 _SENTENCES_AT_A_TIME = 250
 _COLUMNS = ("tags", "features", "heads", "labels")
 
@@ -48,53 +50,81 @@ class Teacher:
     def model_on(self, device: str) -> CrossLingualParser:
         """A teacher that has to be trained first is trained wherever its own config says."""
         try:
-            return _loaded(self._archive, self._fingerprint, device)
+            return _loaded(self._archive, self.fingerprint, device)
         except DamagedArchive:
             if isinstance(self._origin, str):
                 raise
         logger.warning("The cache entry %s is damaged and is built again.", self._archive)
         self._archive.unlink()
-        del self._archive, self._fingerprint
-        return _loaded(self._archive, self._fingerprint, device)
+        del self._archive, self.fingerprint
+        return _loaded(self._archive, self.fingerprint, device)
 
     def parse(self, text: Sequence[Words], language: str) -> list[Tree]:
         """Trees with tags."""
-        return [parse.tree for parse in self.read(list(map(Sentence.from_words, text)), language)]
 
-    def read(
+        def parse(sentences: list[Sentence]) -> list[Any]:
+            trees = parse_all(self.model, sentences, language, False)
+            return [[getattr(tree, name) for name in _COLUMNS] for tree in trees]
+
+        sentences = list(map(Sentence.from_words, text))
+        found = self._remembered("parses", parse, sentences, language, None)
+        return [
+            sentence.as_tree(**dict(zip(_COLUMNS, map(tuple, columns), strict=True)))
+            for sentence, columns in zip(sentences, found, strict=True)
+        ]
+
+    def vote(
         self,
         sentences: Sequence[Sentence],
         language: str,
-        glossary: Mapping[str, str] | None = None,
-    ) -> list[Parse]:
-        """Each sentence is parsed once and cached, so an interrupt loses little."""
-        memo = Memo("parses", _CACHE_VERSION, [self._fingerprint, language])
-        keys = [
-            fingerprint([s.words, s.tags, glossed(s.words, glossary) if glossary else None])
-            for s in sentences
+        view: View = View(),  # noqa: B008
+    ) -> list[Ballot]:
+        def vote(sentences: list[Sentence]) -> list[Any]:
+            return [ballot[:2] for ballot in ballots_of(self.model, sentences, language)]
+
+        return [
+            Ballot(
+                [[TagVote(*vote) for vote in votes] for votes in tags],
+                [[ArcVote(*vote) for vote in votes] for votes in arcs],
+            )
+            for tags, arcs in self._remembered("ballots", vote, sentences, language, view)
         ]
+
+    def quick_model(
+        self, name: str, language: str, view: View, spelling: np.ndarray | None, encoder: bool
+    ) -> QuickModel:
+        if not isinstance(self.model.text_field_embedder, MultilingualEmbedder):
+            raise CmtbError(f"{self._archive} is no base: it has no encoder.")
+        return QuickModel.from_base(self.model, name, language, view, spelling, encoder)
+
+    def _remembered(
+        self,
+        step: str,
+        work: Callable[[list[Sentence]], list[Any]],
+        sentences: Sequence[Sentence],
+        language: str,
+        view: View | None,
+    ) -> list[Any]:
+        """Each sentence is worked on once and cached, so an interrupt loses little."""
+        memo = Memo(step, _CACHE_VERSION, [self.fingerprint, language])
+        keys = [fingerprint([s.words, s.tags, view and _as_shown(s, view)]) for s in sentences]
         known = memo.find(keys)
         new = {key: s for key, s in zip(keys, sentences, strict=True) if key not in known}
-        waiting = list(new)
+        waiting = sorted(new, key=lambda key: len(new[key]))
         with progress(None, f"parsing {language}", "sentences", total=len(new)) as bar:
             for start in range(0, len(waiting), _SENTENCES_AT_A_TIME):
                 part = waiting[start : start + _SENTENCES_AT_A_TIME]
-                with self._reading(glossary):
-                    trees = parse_all(self.model, [new[key] for key in part], language, True)
-                found = dict(zip(part, map(_stored, trees), strict=True))
+                with self._showing(view):
+                    found = dict(zip(part, work([new[key] for key in part]), strict=True))
                 memo.add(found)
                 known |= found
                 bar.update(len(part))
-        return [_restored(s, *known[key]) for key, s in zip(keys, sentences, strict=True)]
+        return [known[key] for key in keys]
 
-    @contextlib.contextmanager
-    def _reading(self, glossary: Mapping[str, str] | None) -> Iterator[None]:
+    def _showing(self, view: View | None) -> contextlib.AbstractContextManager[None]:
         embedder = self.model.text_field_embedder
-        if isinstance(embedder, MultilingualEmbedder):
-            with embedder.teaching(glossary):
-                yield
-        else:
-            yield
+        has_encoder = isinstance(embedder, MultilingualEmbedder)
+        return embedder.teaching(view) if has_encoder else contextlib.nullcontext()
 
     @functools.cached_property
     def _archive(self) -> Path:
@@ -102,18 +132,14 @@ class Teacher:
         return archive_path(origin) if isinstance(origin, str) else trained_archive(origin)
 
     @functools.cached_property
-    def _fingerprint(self) -> str:
+    def fingerprint(self) -> str:
         return content_of(self._archive)
 
 
-def _stored(tree: Tree) -> list[Any]:
-    confidence = stated_probabilities(tree, ARC_PROBABILITY)
-    return [confidence, *(getattr(tree, name) for name in _COLUMNS)]
-
-
-def _restored(sentence: Sentence, confidence: list[float], *columns: list[Any]) -> Parse:
-    tree = sentence.as_tree(**dict(zip(_COLUMNS, map(tuple, columns), strict=True)))
-    return Parse(tree, confidence)
+def _as_shown(sentence: Sentence, view: View) -> object:
+    glosses = view.glosses(sentence)
+    mixed = view.mixed(sentence.words, glosses)
+    return [mixed, glosses, view.glosses_alone] if any(glosses) or mixed != sentence.words else None
 
 
 @functools.lru_cache(maxsize=1)

@@ -31,6 +31,7 @@ def as_text(facts: Mapping[str, Any]) -> str:
         "Language": [display_name(facts["language"])],
         "Accuracy": list(_accuracy(facts)),
         "Your data": facts.get("resources", []),
+        "Labelled": [f"Trees by the language model {name}" for name in facts.get("labellers", [])],
         "Method": facts.get("method", []),
         "Sources": list(_sources(facts.get("sources", []))),
         "Tags": [" ".join(facts["tags"]) or "None: the input must have them."],
@@ -68,7 +69,7 @@ def _sources(sources: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     if not sources:
         yield "Not recorded. The config.json in the model's archive names its data."
     for source in sources:
-        licence = source["licence"] or "licence not stated"
-        yield f"{source['name']}: {source['words']:,} words, {licence}"
-    if count := sum(source["non_commercial"] for source in sources):
+        words = f"{source['words']:,} words, " if "words" in source else ""
+        yield f"{source['name']}: {words}{source.get('licence') or 'licence not stated'}"
+    if count := sum(source.get("non_commercial", False) for source in sources):
         yield f"For non-commercial use only: {count} of these."

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cmtb_plugin.corpus.lines import lookup_form
 from cmtb_plugin.corpus.sentence import Sentence
-from cmtb_plugin.voting.training_set import Example
+from cmtb_plugin.voting.training_set import Example, Weights
 
 _FEWEST_OCCURRENCES = 15
 _MOST_VOTES_FOR_A_TAG = 0.15
@@ -21,7 +21,7 @@ _FIRM_VOTE = 0.5
 _WEIGHT = 0.5
 _TAG_BESIDE = {"VERB": "AUX", "AUX": "AUX", "NOUN": "DET", "PROPN": "DET"}
 
-Votes = Sequence[Counter[str]]
+Votes = Sequence[Mapping[str, float]]
 
 
 class Role(NamedTuple):
@@ -52,12 +52,13 @@ def find_particles(tagged: Sequence[Sentence], votes: Sequence[Votes]) -> dict[s
 def with_particles(example: Example, votes: Votes, particles: Mapping[str, Role]) -> Example:
     sentence = example.sentence
     tags, heads, labels = list(sentence.tags), list(sentence.heads), list(sentence.labels)
-    weights = list(example.weights or [1.0] * len(sentence))
+    weights, of_tags, of_features = map(list, example.weights)
     for index, word in enumerate(sentence.words):
         role = particles.get(lookup_form(word))
         if role is None or max(votes[index].values(), default=0) >= _FIRM_VOTE:
             continue
-        tags[index] = role.tag
+        of_features[index] *= tags[index] == role.tag
+        tags[index], of_tags[index] = role.tag, _WEIGHT
         if role in _roles(sentence, index):
             head = index + 1 + role.host
             # An auxiliary has no dependents: they go to its own head.
@@ -66,7 +67,7 @@ def with_particles(example: Example, votes: Votes, particles: Mapping[str, Role]
                 heads = [None if above == index + 1 else above for above in heads]
                 heads[index], labels[index], weights[index] = head, role.tag.lower(), _WEIGHT
     changed = replace(sentence, tags=tuple(tags), heads=tuple(heads), labels=tuple(labels))
-    return Example(changed, tuple(weights))
+    return Example(changed, Weights(tuple(weights), tuple(of_tags), tuple(of_features)))
 
 
 def _roles(sentence: Sentence, index: int) -> Iterator[Role]:

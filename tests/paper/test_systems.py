@@ -1,11 +1,11 @@
 import pytest
+from cmtb_plugin.paper.student import taught_on_text, text_files
 
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
 from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.mixing.code_mix import Mixing
 from cmtb_plugin.paper import systems
-from cmtb_plugin.paper.student import taught_on_text, text_files
 from cmtb_plugin.segmentation.segmenter import Segmenter
 from tests.support import CLEAN, CLEAN_LINKS, CLEAN_SWEDISH, tree_of
 

@@ -1,6 +1,7 @@
 """With a stand-in for the base, which knows the English sample by heart and nothing else."""
 
 import pytest
+from cmtb_plugin.voting.parses import Parse
 
 from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.parallel import SentencePair
@@ -9,7 +10,6 @@ from cmtb_plugin.data.survey import Survey
 from cmtb_plugin.lexicon.glossary import glossed
 from cmtb_plugin.segmentation.segmenter import Segmenter
 from cmtb_plugin.voting.auto import AutoSettings, auto_training_set
-from cmtb_plugin.voting.parses import Parse
 from tests.support import TREEBANK, chain
 
 TREES = read_trees(TREEBANK)

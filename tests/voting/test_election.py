@@ -2,12 +2,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from cmtb_plugin.voting.parses import Parse
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
 from cmtb_plugin.voting.election import Ballot, elect_arcs, elect_tags, tag_votes, tags_by_type
-from cmtb_plugin.voting.parses import Parse
 from tests.support import alignment_of, generators, tree_of, trees
 
 ENGLISH = tree_of("the cat sleeps", [2, 3, 0], "det nsubj:x root", "DET NOUN VERB")

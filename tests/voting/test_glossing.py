@@ -1,6 +1,7 @@
+from cmtb_plugin.voting.glossing import make_glossary
+
 from cmtb_plugin.corpus.parallel import SentencePair
 from cmtb_plugin.lexicon.glossary import glossed
-from cmtb_plugin.voting.glossing import make_glossary
 from cmtb_plugin.voting.pivots import Linked
 from tests.support import alignment_of
 

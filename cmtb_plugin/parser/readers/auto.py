@@ -1,37 +1,44 @@
 """The readers of the recipes `base` and `auto`."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from allennlp.data import DatasetReader, Instance
+from allennlp.common import Params
+from allennlp.common.from_params import infer_method_params
+from allennlp.data import DatasetReader
 
 from cmtb_plugin.catalogue.languages import check_language, display_name, same_language
-from cmtb_plugin.corpus.conll import read_partial_trees, write_conllu
-from cmtb_plugin.data.folder import DataFolder
+from cmtb_plugin.corpus.conll import read_annotated, write_conllu
+from cmtb_plugin.data.language import describe_resources, read_language, resource_files
 from cmtb_plugin.data.release import Treebank
-from cmtb_plugin.data.resources import Resources, find_resources
 from cmtb_plugin.data.sources import find_sources
-from cmtb_plugin.data.survey import survey
-from cmtb_plugin.errors import CmtbError, check_range
-from cmtb_plugin.parser.fields import to_instances
-from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
+from cmtb_plugin.errors import CmtbError, check_choice, check_range
+from cmtb_plugin.parser.messages import plain_errors
+from cmtb_plugin.parser.readers.base import TrainingReader, check_sample
 from cmtb_plugin.parser.stage import stage_path
 from cmtb_plugin.parser.teacher import Teacher
 from cmtb_plugin.pretrained.devices import on_device
-from cmtb_plugin.voting.auto import AutoSettings, auto_training_set
+from cmtb_plugin.settings import configure, settings_of
+from cmtb_plugin.storage.code import code_fingerprint
+from cmtb_plugin.storage.stages import content_of
+from cmtb_plugin.voting.auto import auto_training_set
 from cmtb_plugin.voting.plan import plan
+from cmtb_plugin.voting.settings import AutoSettings
 from cmtb_plugin.voting.sources import sources_training_set
-from cmtb_plugin.voting.training_set import TrainingSet
+from cmtb_plugin.voting.training_set import TrainingSet, cached_training_set, read_examples
 
 logger = logging.getLogger(__name__)
 
+_NOT_KEYS = {"self", "kwargs", "settings", "serialization_dir"}
 _TRAINING_SET = "training-set.conllu"
+_FEWEST_WORDS_IN_A_PASS = 15_000
+"""A smaller training set is repeated, or training would end within its warm-up."""
 
 
-class _ReaderOfSources(CheckedKeys, DatasetReader):
+class _ReaderOfSources(TrainingReader):
     def __init__(
         self,
         treebanks: str | None = None,
@@ -53,19 +60,19 @@ class _ReaderOfSources(CheckedKeys, DatasetReader):
 
 @DatasetReader.register("sources")
 class SourcesReader(_ReaderOfSources):
-    """An even sample of `words` words from many treebanks."""
+    """An even sample of `words` words from many treebanks, and gloss lines that are made of it."""
 
-    def __init__(self, words: int = 400_000, **kwargs: Any) -> None:
+    def __init__(self, words: int = 400_000, gloss_share: float = 0.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         check_range("words", words, 1)
-        self._words = words
+        check_range("gloss_share", gloss_share, 0, 1)
+        self._words, self._gloss_share = words, gloss_share
 
     def inputs(self, data_path: Path) -> list[Path]:
         return [path for treebank in self._needed(data_path) for path in treebank.files]
 
-    def _read(self, file_path: str) -> Iterator[Instance]:
-        with plain_errors():
-            return to_instances(sources_training_set(self._needed(Path(file_path)), self._words))
+    def build(self, data_path: Path) -> TrainingSet:
+        return sources_training_set(self._needed(data_path), self._words, self._gloss_share)
 
     def _needed(self, data_path: Path) -> list[Treebank]:
         if used := self._sources(data_path)[0]:
@@ -84,9 +91,10 @@ class AutoReader(_ReaderOfSources):
         self,
         language: str,
         base: Any,
-        words: int = AutoSettings.words,
-        pivots: int = AutoSettings.pivots,
-        code_mixing: bool = AutoSettings.code_mixing,
+        settings: Any = {},  # noqa: B006
+        without: list[str] = [],  # noqa: B006
+        trees: str | None = None,
+        corrected: Any = (),
         tokenize_like: Any = (),
         exceptions: str | None = None,
         device: str | None = None,
@@ -94,57 +102,86 @@ class AutoReader(_ReaderOfSources):
     ) -> None:
         super().__init__(**kwargs)
         self._language, self._origin, self._base = check_language(language), base, Teacher(base)
-        self._settings = AutoSettings(words=words, pivots=pivots, code_mixing=code_mixing)
-        self._examples = [tokenize_like] if isinstance(tokenize_like, str) else list(tokenize_like)
+        self._settings = configure(AutoSettings, "auto", settings)
+        self._corrected, self._tokenize_like = _paths(corrected), _paths(tokenize_like)
+        self._without, self._trees = without, trees
         self._exceptions, self._device = exceptions, device
+
+    @classmethod
+    def from_params(cls, params: Any, *arguments: Any, **extras: Any) -> Any:
+        """A config gives the settings among the reader's other keys."""
+        given, names = params.as_dict(quiet=True), [own.name for own in fields(AutoSettings)]
+        keys = [*infer_method_params(cls, cls.__init__).keys() - _NOT_KEYS, *names]
+        with plain_errors():
+            for key in given:
+                check_choice("AutoReader key", key, ["type", *sorted(keys)])
+        settings = {name: given[name] for name in names if name in given}
+        params = Params(
+            {k: v for k, v in given.items() if k not in settings} | {"settings": settings}
+        )
+        return super().from_params(params, *arguments, **extras)
 
     def inputs(self, data_path: Path) -> list[Path]:
         sources = [path for treebank in self._sources(data_path)[0] for path in treebank.files]
-        named = [*self._examples, *([self._exceptions] if self._exceptions else [])]
-        return [*find_resources(data_path, self._language).files(), *sources, *map(Path, named)]
+        return [*self._own_files(data_path), *sources, *_paths(self._trees)]
 
-    def _read(self, file_path: str) -> Iterator[Instance]:
-        with plain_errors(), on_device(self._device):
-            training_set = self._training_set(Path(file_path))
-            if self.serialization_dir:
-                path = Path(self.serialization_dir, _TRAINING_SET)
-                write_conllu(training_set.sentences(), path)
-                logger.info("The trees to learn from are in %s.", path)
-            return to_instances(training_set)
+    def build(self, data_path: Path) -> TrainingSet:
+        edited = read_examples(self._trees) if self._trees else None
+        with on_device(self._device):
+            built = self._voted(data_path)
+        if edited:
+            built = replace(built, examples=edited)
+        elif self.serialization_dir:
+            path = Path(self.serialization_dir, _TRAINING_SET)
+            if not path.exists():
+                write_conllu(built.sentences(), path)
+            logger.info("The trees to learn from are in %s.", path)
+        return built.at_least(_FEWEST_WORDS_IN_A_PASS)
 
-    def _training_set(self, data_path: Path) -> TrainingSet:
+    def _own_files(self, data_path: Path) -> list[Path]:
+        named = [*self._corrected, *self._tokenize_like, *_paths(self._exceptions)]
+        return [*resource_files(data_path, self._language, self._without), *named]
+
+    def _voted(self, data_path: Path) -> TrainingSet:
         sources, left_out = self._sources(data_path)
-        resources = find_resources(data_path, self._language)
-        self._announce(data_path, resources, sources, left_out)
-        trees = [tree for path in self._examples for tree in read_partial_trees(path)]
+        self._announce(data_path, sources, left_out)
+        own_trees, others = (
+            [tree for path in paths for tree in read_annotated(path)]
+            for paths in (self._corrected, self._tokenize_like)
+        )
         # Faults of the user's files come out before the base has cost them half an hour.
-        parsable = [] if sources else [own["language"] for own in self._bases_sources()]
-        found = survey(
-            self._language, resources, sources, self._settings.pivots, parsable, trees,
-            self._exceptions,
+        data = read_language(
+            data_path, self._language, treebanks=sources, pivots=self._settings.pivots,
+            trees=others or own_trees, exceptions=self._exceptions, without=self._without,
         )  # fmt: skip
-        listed = self._bases_sources()
-        if seen := [own["name"] for own in listed if own["language"] in self._leave_out]:
-            logger.warning("The base has learned from %s, in your language.", ", ".join(seen))
-        built = auto_training_set(found, self._base.read, self._settings)
-        card = built.extras.card | {"report": built.extras.card["report"] | {"sources": listed}}
-        return replace(built, extras=replace(built.extras, card=card))
+        files = self._own_files(data_path)
+        key = [
+            self._language, settings_of(self._settings), self._base.fingerprint,
+            code_fingerprint("voting.auto", "data.language", "parser.quick_model"),
+            data.used, data.segmenter.fingerprint, len(own_trees), [*map(content_of, files)],
+        ]  # fmt: skip
+        built = cached_training_set(
+            key, lambda: auto_training_set(data, self._base, self._settings, own_trees)
+        )
+        card = built.attachments.card
+        return built.attaching(card=card | {"report": card["report"] | self._of_the_base(sources)})
 
-    def _bases_sources(self) -> list[dict[str, Any]]:
-        return list(self._base.model.card.report.get("sources", []))
+    def _of_the_base(self, sources: Sequence[Treebank]) -> dict[str, Any]:
+        """Its sources, with the licences that their READMEs give today."""
+        listed = self._base.model.card.report.get("sources", [])
+        if seen := [own["name"] for own in listed if own.get("language") in self._leave_out]:
+            logger.warning("The base has learned from %s, in your language.", ", ".join(seen))
+        now = {
+            own.name: {"licence": own.licence, "non_commercial": own.non_commercial}
+            for own in sources
+            if isinstance(self._origin, Mapping)
+        }
+        return {"sources": [own | now.get(own["name"], {}) for own in listed]}
 
     def _announce(
-        self,
-        data_path: Path,
-        resources: Resources,
-        sources: Sequence[Treebank],
-        left_out: Sequence[Treebank],
+        self, data_path: Path, sources: Sequence[Treebank], left_out: Sequence[Treebank]
     ) -> None:
-        if DataFolder(data_path, self._language).is_sample:
-            logger.warning(
-                "Training on the embedded sample, which only shows the way. "
-                "Set CMTB_DATA to a data folder for a real parser."
-            )
+        check_sample(data_path, self._language)
         for treebank in left_out:
             logger.warning(
                 "%s is a treebank of %s itself, and is left out. To learn from it, give its trees "
@@ -153,5 +190,9 @@ class AutoReader(_ReaderOfSources):
                 display_name(treebank.language),
             )
         has_base = not isinstance(self._origin, Mapping) or stage_path(self._origin).exists()
-        new_base = None if has_base else sources
-        logger.info("%s", plan(self._language, data_path, resources, new_base, self._settings))
+        found = describe_resources(data_path, self._language, self._without)
+        logger.info("%s", plan(self._language, data_path, found, None if has_base else sources))
+
+
+def _paths(given: Any) -> list[Path]:
+    return list(map(Path, [given] if isinstance(given, str) else given or ()))

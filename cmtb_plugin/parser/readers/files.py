@@ -1,11 +1,9 @@
-"""Readers of single files, and one that joins readers.
-
-AllenNLP builds readers again when it loads an archive, so no constructor opens a file.
-"""
+"""Readers of single files, and one that joins readers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from allennlp.data import DatasetReader, Instance
 
@@ -15,14 +13,15 @@ from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError, check_choice
 from cmtb_plugin.lexicon.build import LexiconSettings, cached_lexicon
-from cmtb_plugin.parser.fields import SentenceField, to_instance, to_instances
+from cmtb_plugin.parser.fields import to_instance
 from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
+from cmtb_plugin.parser.readers.base import TrainingReader, as_training_reader
 from cmtb_plugin.parser.stage import inputs_of, settings_key_of
 from cmtb_plugin.segmentation.raw_text import LAYOUTS
 from cmtb_plugin.segmentation.reading import read_sentences
 from cmtb_plugin.segmentation.segmenter import Segmenter
 from cmtb_plugin.settings import configure
-from cmtb_plugin.voting.training_set import Extras, TrainingSet
+from cmtb_plugin.voting.training_set import Attachments, Example, TrainingSet
 
 
 @DatasetReader.register("conllu_or_text")
@@ -52,7 +51,7 @@ class InputReader(CheckedKeys, DatasetReader):
 
 
 @DatasetReader.register("treebank")
-class TreebankReader(CheckedKeys, DatasetReader):
+class TreebankReader(TrainingReader):
     """Trees to train on. With `partial`, words whose HEAD is _ add nothing to the loss."""
 
     def __init__(
@@ -70,22 +69,20 @@ class TreebankReader(CheckedKeys, DatasetReader):
     def inputs(self, data_path: Path) -> list[Path]:
         return [data_path, *lexicon_files(self._lexicon)]
 
-    def _read(self, file_path: str) -> Iterator[Instance]:
-        with plain_errors():
-            sentences = read_partial_trees(file_path) if self._partial else read_trees(file_path)
-            lexicon = None
-            if self._lexicon:
-                lexicon = cached_lexicon(sentences, self._languages, self._lexicon)
-            return to_instances(TrainingSet.of(sentences, lexicon=lexicon))
+    def build(self, data_path: Path) -> TrainingSet:
+        sentences = read_partial_trees(data_path) if self._partial else read_trees(data_path)
+        lexicon = self._lexicon and cached_lexicon(sentences, self._languages, self._lexicon)
+        examples = list(map(Example.from_sentence, sentences))
+        return TrainingSet(examples, Attachments(lexicon=lexicon))
 
 
 @DatasetReader.register("joined")
-class JoinedReader(CheckedKeys, DatasetReader):
+class JoinedReader(TrainingReader):
     """The trees of several readers, such as one for each language, from the same data."""
 
     def __init__(self, readers: list[DatasetReader], **kwargs: Any) -> None:
-        super().__init__(**{"manual_distributed_sharding": True, **kwargs})
-        self._readers = readers
+        super().__init__(**kwargs)
+        self._readers = list(map(as_training_reader, readers))
 
     def inputs(self, data_path: Path) -> list[Path]:
         return [path for reader in self._readers for path in inputs_of(reader, data_path)]
@@ -93,27 +90,20 @@ class JoinedReader(CheckedKeys, DatasetReader):
     def settings_key(self) -> list[object]:
         return list(map(settings_key_of, self._readers))
 
-    def _read(self, file_path: str) -> Iterator[Instance]:
-        instances = [instance for reader in self._readers for instance in reader.read(file_path)]
-        fields = [cast(SentenceField, instance["sentences"]) for instance in instances]
-        # The model takes the extras of whichever sentence comes first.
-        with plain_errors():
-            extras = _joined([own for own in dict.fromkeys(f.extras for f in fields) if own])
-        for field in fields:
-            field.extras = extras
-        return iter(instances)
-
-
-def _joined(parts: list[Extras]) -> Extras:
-    lexicons = {part.lexicon for part in parts} - {None}
-    if len(lexicons) > 1:
-        raise CmtbError(
-            "two of the joined readers build a lexicon, but a model has one.\n"
-            "For several languages, use size='encoder'."
+    def build(self, data_path: Path) -> TrainingSet:
+        parts = [reader.training_set(data_path) for reader in self._readers]
+        own = [part.attachments for part in parts]
+        if len(lexicons := {part.lexicon for part in own} - {None}) > 1:
+            raise CmtbError(
+                "two of the joined readers build a lexicon, but a model has one.\n"
+                "For several languages, use size='encoder'."
+            )
+        attachments = replace(
+            next((part for part in own if part.view), own[0]),
+            lexicon=next(iter(lexicons), None),
+            card={name: value for part in own for name, value in part.card.items()},
         )
-    glossary = {word: gloss for part in parts for word, gloss in (part.glossary or {}).items()}
-    card = {name: value for part in parts for name, value in part.card.items()}
-    return Extras(lexicon=next(iter(lexicons), None), glossary=glossary or None, card=card)
+        return TrainingSet([example for part in parts for example in part.examples], attachments)
 
 
 def lexicon_files(settings: LexiconSettings | None) -> list[Path]:

@@ -1,40 +1,33 @@
 """The readers of `paper/systems.py`: they check a config's keys and find the files."""
 
-import logging
 from abc import abstractmethod
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from allennlp.data import DatasetReader, Instance
+from allennlp.data import DatasetReader
 
 from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, aligner_key, make_aligner
 from cmtb_plugin.alignment.treebank import TranslatedTreebank
 from cmtb_plugin.catalogue.languages import check_language
-from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.parallel import Languages
 from cmtb_plugin.data.folder import DataFolder
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.lexicon.build import LexiconSettings, treebank_lexicon
 from cmtb_plugin.mixing.code_mix import Mixing
-from cmtb_plugin.paper import student, systems
+from cmtb_plugin.paper import systems
 from cmtb_plugin.paper.parsed_text import ParsedText
-from cmtb_plugin.parser.fields import to_instances
-from cmtb_plugin.parser.messages import CheckedKeys, plain_errors
+from cmtb_plugin.parser.readers.base import TrainingReader, check_sample
 from cmtb_plugin.parser.readers.files import lexicon_files
 from cmtb_plugin.parser.teacher import Teacher
 from cmtb_plugin.parsing.batch import check_length
-from cmtb_plugin.parsing.parser import Parser
 from cmtb_plugin.pretrained.devices import on_device
 from cmtb_plugin.settings import configure
 from cmtb_plugin.translation.base import Translator
 from cmtb_plugin.translation.registry import make_translator
 from cmtb_plugin.voting.training_set import TrainingSet
 
-logger = logging.getLogger(__name__)
 
-
-class TransferReader(CheckedKeys, DatasetReader):
+class TransferReader(TrainingReader):
     """Reads a data folder, or a treebank whose translations the keys name.
 
     Each costly step is cached under a lock, so it runs once however many processes read.
@@ -104,16 +97,12 @@ class TransferReader(CheckedKeys, DatasetReader):
         return key
 
     @abstractmethod
-    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet: ...
+    def _transfer(self, corpus: TranslatedTreebank) -> TrainingSet: ...
 
-    def _read(self, file_path: str) -> Iterator[Instance]:
-        with plain_errors(), on_device(self._device):
-            if self._folder(Path(file_path)).is_sample:
-                logger.warning(
-                    "Training on the embedded sample, which only shows the way. "
-                    "Set CMTB_DATA to a data folder for a real parser."
-                )
-            return to_instances(self._training_set(Path(file_path)))
+    def build(self, data_path: Path) -> TrainingSet:
+        check_sample(data_path, self._languages.target)
+        with on_device(self._device):
+            return self._training_set(data_path)
 
     def _training_set(self, data_path: Path) -> TrainingSet:
         corpus = parsed = self._corpus(data_path)
@@ -122,24 +111,18 @@ class TransferReader(CheckedKeys, DatasetReader):
                 check_length(tree)
         if self._teacher is not None:
             parsed = ParsedText(corpus, self._teacher.parse, self._sentences)
-        training_set = self._transfer(parsed, data_path)
+        training_set = self._transfer(parsed)
         if self._add_source:
             training_set = systems.with_source(training_set, corpus)
         if self._lexicon:
-            return systems.with_lexicon(training_set, treebank_lexicon(corpus, self._lexicon))
+            return training_set.attaching(lexicon=treebank_lexicon(corpus, self._lexicon))
         return training_set
-
-    def _folder(self, data_path: Path) -> DataFolder:
-        folder = DataFolder(data_path, self._languages.target, self._languages.source)
-        if folder.is_sample:
-            folder.check_sample_language()
-        return folder
 
     def _corpus(self, data_path: Path) -> TranslatedTreebank:
         translated_by: Any = self._translated_by
         treebank, bitext = data_path, self._bitext
         if data_path.is_dir():
-            folder = self._folder(data_path)
+            folder = DataFolder(data_path, self._languages.target, self._languages.source)
             treebank = folder.treebank()
             translated_by = translated_by or folder.translations()
             bitext = folder.bitext() if bitext is None else bitext
@@ -171,7 +154,7 @@ class CodeMixedReader(TransferReader):
             rank_all_words=rank_all_words,
         )
 
-    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet:
+    def _transfer(self, corpus: TranslatedTreebank) -> TrainingSet:
         return systems.mixed(corpus, self._aligner, self._mixing)
 
 
@@ -183,62 +166,5 @@ class PartlyProjectedReader(TransferReader):
         check_range("min_density", min_density, 0, 1)
         self._share, self._min_density = share, min_density
 
-    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet:
+    def _transfer(self, corpus: TranslatedTreebank) -> TrainingSet:
         return systems.partly_projected(corpus, self._aligner, self._share, self._min_density)
-
-
-@DatasetReader.register("reordered")
-class ReorderedReader(TransferReader):
-    def __init__(self, share: float = 0.5, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        check_range("share", share, 0.01, 1)
-        self._share = share
-
-    def inputs(self, data_path: Path) -> list[Path]:
-        return [*super().inputs(data_path), self._whole_treebank(data_path)]
-
-    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet:
-        trees = read_trees(self._whole_treebank(data_path))
-        return systems.reordered(trees, corpus, self._aligner, self._share)
-
-    def _whole_treebank(self, data_path: Path) -> Path:
-        """The trees to reorder need no translations, so they are all the source language's own."""
-        source = self._languages.source
-        return DataFolder(data_path, source, source).treebank() if data_path.is_dir() else data_path
-
-
-@DatasetReader.register("taught")
-class TaughtReader(TransferReader):
-    """The teacher parses the target side of parallel text, or with `all_text` all there is."""
-
-    _teacher: Teacher
-    _aligns = False
-
-    def __init__(self, all_text: bool = False, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        if self._teacher is None:
-            raise CmtbError("the reader taught needs a teacher.")
-        if all_text and (self._translated_by or self._bitext or self._add_source):
-            raise CmtbError(
-                "all_text takes the target language's text from the data folder, and nothing else."
-                "\nLeave out translations, translator, bitext and add_source."
-            )
-        self._all_text = all_text
-
-    def inputs(self, data_path: Path) -> list[Path]:
-        if not self._all_text:
-            return super().inputs(data_path)
-        files = student.text_files(data_path, self._languages.target)
-        return [*files, *lexicon_files(self._lexicon)]
-
-    def _training_set(self, data_path: Path) -> TrainingSet:
-        if not self._all_text:
-            return super()._training_set(data_path)
-        files = student.text_files(data_path, self._languages.target)
-        segmenter = Parser(self._teacher.model, self._languages.target).segmenter
-        return student.taught_on_text(
-            files, self._languages, segmenter, self._teacher.parse, self._sentences, self._lexicon
-        )
-
-    def _transfer(self, corpus: TranslatedTreebank, data_path: Path) -> TrainingSet:
-        return systems.taught(corpus.translations, corpus.languages.target, self._teacher.parse)

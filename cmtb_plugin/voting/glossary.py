@@ -6,7 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from cmtb_plugin.corpus.lines import lookup_form
-from cmtb_plugin.voting.pivots import Linked
+from cmtb_plugin.corpus.word_list import Entry
+from cmtb_plugin.data.sources import USUAL_PIVOT
+from cmtb_plugin.voting.pivots import Linked, Pivot
 
 _FEWEST_LINKS = 1.5
 """A word that was linked once may be any word of that sentence."""
@@ -16,9 +18,13 @@ _WEAKEST_LINK = 0.2
 _WEIGHT_OF_AN_ENTRY = 1.5
 
 
-def make_glossary(
-    linked: Iterable[Linked], entries: Iterable[tuple[str, str]] = ()
-) -> dict[str, str]:
+def glossaries(pivots: Iterable[Pivot]) -> dict[str, dict[str, str]]:
+    """One for each pivot. English fills the gaps of the others."""
+    own = {p.language: make_glossary(p.linked.values(), p.entries) for p in pivots}
+    return {code: own.get(USUAL_PIVOT, {}) | found for code, found in own.items() if found}
+
+
+def make_glossary(linked: Iterable[Linked], entries: Iterable[Entry] = ()) -> dict[str, str]:
     """Target words in their lookup forms, each with one word of the pivot."""
     glosses: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     occurrences: Counter[str] = Counter()
@@ -28,10 +34,12 @@ def make_glossary(
         occurrences.update(forms)
         spellings.update(source)
         links = own.alignment.mean
-        for i, j in zip(*np.nonzero(links > _WEAKEST_LINK), strict=True):
-            glosses[forms[j]][lookup_form(source[i])] += float(links[i, j])
+        rows, columns = np.nonzero(links > _WEAKEST_LINK)
+        strong = zip(rows.tolist(), columns.tolist(), links[rows, columns].tolist(), strict=True)
+        for i, j, link in strong:
+            glosses[forms[j]][lookup_form(source[i])] += link
     # Of a word's several entries, the one that is commonest in the pivot's text wins.
-    for source_word, word in entries:
+    for source_word, word, _ in entries:
         if " " not in word + source_word:
             commonness = 1 - 1 / (2 + spellings[source_word])
             glosses[lookup_form(word)][lookup_form(source_word)] += _WEIGHT_OF_AN_ENTRY + commonness

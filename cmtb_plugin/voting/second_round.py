@@ -1,0 +1,134 @@
+"""The second round: quick models learn from the first, and vote on more of the language's text.
+
+Models that read the words, their glosses or only their spelling make different errors. So their
+vote is better than each, and one model can learn most of that gain from it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.parsing.encoder_inputs import View
+from cmtb_plugin.voting.ballots import Ballot, Ballots, agreement, joined
+from cmtb_plugin.voting.election import elect
+from cmtb_plugin.voting.first_round import Round
+from cmtb_plugin.voting.models import Base, QuickModel
+from cmtb_plugin.voting.settings import AutoSettings
+from cmtb_plugin.voting.training_set import Example
+from cmtb_plugin.voting.trust import Trust, measure_trust, weighed
+
+_BATCH_WORDS, _RATE = 400, 3e-3
+_FEWEST_STEPS = 60
+_TUNING_PASSES, _TUNING_BATCH_WORDS, _TUNING_RATE = 10, 150, 2e-3
+_TUNING_STEPS = 80, 600
+_WORTH_OF_VOTES = 150
+"""In words. A tuned model is averaged with the untuned one, by this against the labelled words."""
+_WEIGHT_OF_SPELLING_IN_A_KNOWN_LANGUAGE = 0.2
+_FEWEST_OWN_ARCS = 100
+_CLEAR_DIFFERENCE = 0.03
+"""In LAS on the user's own trees."""
+
+
+class Panel:
+    """The quick models, each with the weight of its vote."""
+
+    def __init__(self, members: Sequence[tuple[QuickModel, float]]) -> None:
+        total = sum(weight for _, weight in members)
+        self._members = [(model, weight / total) for model, weight in members]
+
+    @classmethod
+    def taught(
+        cls,
+        first: Round,
+        language: str,
+        spelling: np.ndarray | None,
+        base: Base,
+        settings: AutoSettings,
+    ) -> "Panel":
+        view, is_known = first.view, first.trust_in_words
+        mixed = View(**view.to_json() | {"glosses_alone": True})
+        kinds = {"words": (View(), 1.0)}
+        if view.glossary or view.gloss_table is not None:
+            kinds["mixed"] = mixed, 1.0
+        kinds["spelling"] = mixed, 1 - is_known * (1 - _WEIGHT_OF_SPELLING_IN_A_KNOWN_LANGUAGE)
+        words = sum(len(example.sentence) for example in first.examples)
+        steps = max(math.ceil(settings.passes * words / _BATCH_WORDS), _FEWEST_STEPS)
+        members = []
+        for name in [name for name in kinds if name in settings.quick_models] or ["words"]:
+            view, weight = kinds[name]
+            model = base.quick_model(name, language, view, spelling, encoder=name != "spelling")
+            if first.examples:
+                model.learn(first.examples, steps=steps, batch_words=_BATCH_WORDS, rate=_RATE)
+            members.append((model, weight))
+        return cls(members)
+
+    def vote(self, sentences: Sequence[Sentence]) -> Ballots:
+        return joined(
+            [[ballot.weighing(weight)] for ballot in model.vote(sentences)]
+            for model, weight in self._members
+        )
+
+    def tuned(self, examples: Sequence[Example], trust: Trust) -> "Panel":
+        words = sum(len(example.sentence) for example in examples)
+        fewest, most = _TUNING_STEPS
+        steps = min(max(math.ceil(_TUNING_PASSES * words / _TUNING_BATCH_WORDS), fewest), most)
+        kept = 1 - (trust.arcs + trust.tags) / 2 * words / (words + _WORTH_OF_VOTES)
+        members = [(model.copy(), weight) for model, weight in self._members]
+        for model, _ in members:
+            model.learn(
+                examples, steps=steps, batch_words=_TUNING_BATCH_WORDS, rate=_TUNING_RATE, kept=kept
+            )
+        return Panel(members)
+
+    def score(self, trees: Sequence[Sentence]) -> float:
+        """The LAS of its vote."""
+        bare = [tree.without_tags() for tree in trees]
+        elected = [Ballot.of(example) for example in elect(bare, self.vote(bare))]
+        return agreement(list(map(Example.of, trees)), elected)
+
+
+def with_labelled_trees(
+    panel: Panel, labelled: Sequence[Sentence], own_trees: Sequence[Sentence]
+) -> tuple[Panel, list[Example], Trust, str]:
+    """The panel as those trees teach it, the trees with their weights, and what was found."""
+    untagged, tagged = panel.vote([tree.without_tags() for tree in labelled]), panel.vote(labelled)
+    trust = measure_trust(labelled, untagged, tagged)
+    found = (
+        f"Where the other voters are surest, the model-labelled trees agree with "
+        f"{trust.arc_agreement:.0%} of their arcs and {trust.tag_agreement:.0%} of their tags, "
+        "beyond chance."
+    )
+
+    def taught(trust: Trust) -> tuple[Panel, list[Example]]:
+        if max(trust.arcs, trust.tags) == 0:
+            return panel, []
+        judges = (
+            [ballot._replace(tags=other.tags) for ballot, other in zip(a, b, strict=True)]
+            for a, b in zip(tagged, untagged, strict=True)
+        )
+        examples = [weighed(t, trust, own) for t, own in zip(labelled, judges, strict=True)]
+        return panel.tuned(examples, trust), examples
+
+    result = None
+    if sum(head is not None for tree in own_trees for head in tree.heads) >= _FEWEST_OWN_ARCS:
+        whole = replace(trust, arcs=1.0, tags=1.0)
+        result = taught(whole)
+        before, after = panel.score(own_trees), result[0].score(own_trees)
+        found += f" On your own trees they take LAS from {100 * before:.0f} to {100 * after:.0f}."
+        if after > before + _CLEAR_DIFFERENCE:
+            trust = whole
+        elif after < before - _CLEAR_DIFFERENCE:
+            trust = replace(trust, arcs=0.0, tags=0.0)
+        result = result if trust == whole else None
+    return *(result or taught(trust)), trust, f"{found} {trust.verdict}"
+
+
+def second_round(
+    first: Sequence[Example], more: Sequence[Sentence], panel: Panel, weight_of_first: float
+) -> list[Example]:
+    sentences = [*(example.sentence.without_tags() for example in first), *more]
+    earlier = [[Ballot.of(example, weight_of_first)] for example in first]
+    return elect(sentences, joined([panel.vote(sentences), earlier + [[] for _ in more]]))

@@ -1,3 +1,0 @@
-local cmtb = import 'cmtb.libsonnet';
-
-cmtb.best(language='pt')
