@@ -32,7 +32,10 @@ class ExportedModel:
         self._scripts = stored.scripts
         try:
             self._reader = EncoderInputs.from_json(stored.reader) if stored.reader else None
-            self._graphs = {name: Graph(stored.graphs.pop(name)) for name in list(stored.graphs)}
+            self._graphs = {
+                name: Graph(stored.graphs.pop(name), short_steps=name != "encode")
+                for name in list(stored.graphs)
+            }
         except (CmtbError, TypeError) as error:
             raise unusable(path, error) from error
 

@@ -23,10 +23,10 @@ from cmtb_plugin.storage.atomic import PathLike, atomic_path
 
 LIGHT_REQUIREMENTS = (
     "backports.zstd; python_version < '3.14'",
-    "fastapi", "filelock", "jinja2", "numpy", "onnxruntime>=1.18",
-    "platformdirs", "pycountry", "pyicu-wheels", "python-multipart", "regex",
+    "defusedxml", "fastapi", "filelock", "jinja2", "numpy", "onnxruntime>=1.18",
+    "platformdirs", "py3langid>=0.4", "pycountry", "pyicu-wheels", "python-multipart", "regex",
     "tokenizers>=0.19,<1",  # Version 1 has another interface.
-    "tqdm", "udtools>=0.2.9,<0.3", "uvicorn", "xopen>=2",
+    "tqdm", "udtools>=0.2.9,<0.3", "usfmtc>=0.4.10", "uvicorn", "xopen>=2",
 )  # fmt: skip
 
 _PACKAGE = Path(cmtb_plugin.__file__).parent

@@ -12,7 +12,8 @@ _ONLY_FATAL_ERRORS = 4
 
 
 class Graph:
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, short_steps: bool = False) -> None:
+        """Between `short_steps`, threads spin. Beside a busy program that wastes a core."""
         # A weight that is kept in another file names it under this key, which ONNX spells out.
         if b"location" in content:
             raise CmtbError("its network refers to another file")
@@ -23,6 +24,7 @@ class Graph:
         # Batches come in ever new shapes, for which a plan of memory is made in vain.
         options.enable_mem_pattern = False
         options.add_session_config_entry("session.load_model_format", "ONNX")
+        options.add_session_config_entry("session.intra_op.allow_spinning", str(int(short_steps)))
         # Each graph has its own threads, which would spin on the cores that the next one needs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
