@@ -18,13 +18,26 @@ _DRAINED = 2**26
 _Pairs = list[tuple[bytes, bytes]]
 
 
-async def parameters_of(request: Request, limit: int) -> dict[str, str]:
-    """Starlette's own reader takes the bare UTF-8 that `curl --data` sends for Latin-1."""
+class TooLarge(HTTPException):
+    def __init__(self, status: int, limit: int, given: dict[str, str] | None = None) -> None:
+        super().__init__(
+            status,
+            f"the request is over the limit of {limit:,} bytes.\n"
+            "Send the text in parts, or start the server with a higher --max-request.",
+        )
+        self.given = given or {}
+
+
+async def parameters_of(request: Request, limit: int, spare: int = 0) -> dict[str, str]:
+    """A body of up to `spare` bytes too many is refused with its parameters, for a form to show.
+
+    Starlette's own reader takes the bare UTF-8 that `curl --data` sends for Latin-1.
+    """
     query = request.scope["query_string"]
     if len(query) > limit:
-        raise _too_large(414, limit)
+        raise TooLarge(414, limit)
     pairs = _form(query)
-    if body := await _body(request, limit):
+    if body := await _body(request, limit, spare):
         content_type = request.headers.get("content-type", _FORM.decode())
         kind, options = parse_options_header(content_type)
         if kind.lower() == _MULTIPART:
@@ -35,30 +48,25 @@ async def parameters_of(request: Request, limit: int) -> dict[str, str]:
             choices = f"{_FORM.decode()} or {_MULTIPART.decode()}"
             raise HTTPException(415, f"the body is {content_type}.\nSend it as {choices}.")
     try:
-        return {name.decode(): value.decode("utf-8-sig") for name, value in pairs}
+        given = {name.decode(): value.decode("utf-8-sig") for name, value in pairs}
     except UnicodeDecodeError as error:
         raise CmtbError("the request is not UTF-8 text.\nSend it as UTF-8.") from error
+    if len(body) > limit:
+        raise TooLarge(413, limit, given)
+    return given
 
 
-async def _body(request: Request, limit: int) -> bytes:
+async def _body(request: Request, limit: int, spare: int) -> bytes:
     chunks, size = [], 0
     async for chunk in request.stream():
         size += len(chunk)
-        if size <= limit:
+        if size <= limit + spare:
             chunks.append(chunk)
         elif size > limit + _DRAINED:
             break
-    if size > limit:
-        raise _too_large(413, limit)
+    if size > limit + spare:
+        raise TooLarge(413, limit)
     return b"".join(chunks)
-
-
-def _too_large(status: int, limit: int) -> HTTPException:
-    return HTTPException(
-        status,
-        f"the request is over the limit of {limit:,} bytes.\n"
-        "Send the text in parts, or start the server with a higher --max-request.",
-    )
 
 
 def _form(encoded: bytes) -> _Pairs:

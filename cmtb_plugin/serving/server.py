@@ -14,12 +14,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cmtb_plugin.annotation.drawing import Style, render, tree_figures
 from cmtb_plugin.corpus.conll import format_conllu, parse_conllu
+from cmtb_plugin.corpus.formats import format_of_lines
 from cmtb_plugin.corpus.lines import lines_of
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.segmentation.raw_text import LAYOUTS, read_raw_text
 from cmtb_plugin.serving import udpipe_formats
-from cmtb_plugin.serving.request_parameters import parameters_of
+from cmtb_plugin.serving.request_parameters import TooLarge, parameters_of
 from cmtb_plugin.serving.served_models import Models, annotate, turns
 from cmtb_plugin.serving.udpipe_formats import DATA
 
@@ -30,6 +31,7 @@ SENTENCES_DRAWN = 100
 
 _STEPS = ("tokenizer", "tagger", "parser")
 _LOCAL_PAGES = r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
+_LARGEST_PASTE_KEPT = 2**24
 _NUMERIC_HOST = re.compile(r"[\d.]+|\[[\da-f:.]+\]")
 _NOTHING_FROM_ELSEWHERE = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'"
 
@@ -123,16 +125,19 @@ async def _front_page(request: Request) -> Response:
             given=given,
             error=error,
             figures=tree_figures(trees, Style()),
+            doubt=Style.doubt,
             total=total,
+            is_conllu=is_conllu,
         )
         return HTMLResponse(text, status, {"Content-Security-Policy": _NOTHING_FROM_ELSEWHERE})
 
-    total = 0
+    total, is_conllu = 0, False
     try:
-        given = await parameters_of(request, request.app.state.max_request)
-        _, parser = models.find(given.get("model", ""))
-        lines, layout = lines_of(given.get("data", ""), DATA), given.get("layout", "paragraphs")
-        if layout == "conllu":
+        given = await parameters_of(request, request.app.state.max_request, _LARGEST_PASTE_KEPT)
+        given["model"], parser = models.find(given.get("model", ""))
+        text, layout = given.get("data", ""), given.get("layout", "paragraphs")
+        lines = lines_of(text, DATA)
+        if is_conllu := format_of_lines(lines_of(text, DATA)) == "conllu":
             sentences = parse_conllu(lines, DATA)
         else:
             sentences = read_raw_text(lines, DATA, parser.segmenter, layout)
@@ -145,6 +150,7 @@ async def _front_page(request: Request) -> Response:
         if "download" not in given:
             return await models.in_turn(lambda: page(trees=trees))
     except (CmtbError, HTTPException) as error:
+        given = error.given if isinstance(error, TooLarge) else given
         return page(*_explained(error))
     attachment = {"Content-Disposition": 'attachment; filename="parsed.conllu"'}
     return Response("".join(map(format_conllu, trees)), 200, attachment, "text/x-conllu")

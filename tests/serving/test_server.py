@@ -1,26 +1,19 @@
 import json
-import os
-import shutil
 import socket
 import sys
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 
-import httpx
 import pytest
 
 import cmtb_plugin
 from cmtb_plugin.corpus.conll import parse_conllu
 from cmtb_plugin.corpus.lines import lines_of
-from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.serving import connections, server
+from cmtb_plugin.serving import connections
 from cmtb_plugin.serving.served_models import Models
+from tests.serving.support import LIMIT, ChainParser, serving
 from tests.support import run, validate
 
-LIMIT = 100_000
 ALL_STEPS = {"tokenizer": "", "tagger": "", "parser": ""}
 GIVEN = """\
 # newpar
@@ -33,47 +26,6 @@ GIVEN = """\
 4\t<\t_\tPUNCT\t_\t_\t3\tpunct\t_\tSpacesAfter=\\s\\n
 
 """
-
-
-class ChainParser:
-    """Hangs each word on the one before it, and fails if two threads are in it at once."""
-
-    seconds = 0.002
-
-    def __init__(self, language):
-        self.language = self.segmenter = language
-        self.busy, self.sizes = threading.Lock(), []
-
-    def parse_sentences(self, sentences):
-        assert self.busy.acquire(blocking=False)
-        time.sleep(self.seconds)
-        self.busy.release()
-        self.sizes.append(sum(map(len, sentences)))
-        if any(len(sentence) > 50 for sentence in sentences):
-            raise CmtbError("over the limit of 50 words.")
-        return [
-            replace(one, tags=tuple("X" if tag == "_" else tag for tag in one.tags)).as_tree(
-                heads=tuple(range(len(one))), labels=("root", *["dep"] * (len(one) - 1))
-            )
-            for one in sentences
-        ]
-
-
-@contextmanager
-def serving(parsers):
-    app = server.create_app(Models(parsers), LIMIT, ["https://editor.example/"], ["Proxy.example"])
-    web = connections.web_server(app)
-    with connections.listen("127.0.0.1", 0) as listener:
-        address = connections.address_of(listener)
-        thread = threading.Thread(target=web.run, args=([listener],), daemon=True)
-        thread.start()
-        try:
-            with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
-                yield client
-        finally:
-            web.should_exit = True
-            thread.join(60)
-            assert not thread.is_alive()
 
 
 @pytest.fixture(scope="module")
@@ -218,7 +170,7 @@ CUT = {"content": b"--b\r\n", "headers": {"Content-Type": "multipart/form-data; 
         ("/process", {"content": b"a" * (LIMIT + 1)}, 413, "--max-request"),
         ("/process", {"content": [b"a" * LIMIT] * 50}, 413, "100,000 bytes"),
         ("/", {"content": b"a" * (LIMIT + 1)}, 413, '<p id="error"'),
-        ("/", {"data": {"data": "a", "layout": "conllu"}}, 400, "line 1"),
+        ("/", {"data": {"data": "1\ta\t_\tNOUN"}}, 400, "line 1"),
         ("/docs", {}, 404, "/process"),
     ],
 )
@@ -308,44 +260,3 @@ def test_the_server_needs_no_heavy_package():
     code = "import sys, cmtb_plugin.serving.server; print(*sys.modules)"
     loaded = set(run(sys.executable, "-c", code).stdout.split())
     assert "fastapi" in loaded and not loaded & {"torch", "spacy", "numba", "scipy", "sklearn"}
-
-
-@pytest.fixture
-def browser(tmp_path):
-    webdriver = pytest.importorskip("selenium.webdriver", reason="needs selenium")
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking "
-    flags += "disable-component-update disable-sync window-size=1200,900"
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in flags.split() + ["no-sandbox"] * is_root:
-        options.add_argument(f"--{flag}")
-    options.add_experimental_option("prefs", {"download.default_directory": str(tmp_path)})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        browser.implicitly_wait(60)
-        yield browser
-
-
-def test_the_front_page_in_a_browser(client, browser, tmp_path):
-    from selenium.webdriver.support.ui import Select, WebDriverWait
-
-    def find(selector):
-        return browser.find_elements("css selector", selector)
-
-    lines = ["Hägern </textarea><b> väntar", "החתול של Anna ישן"]
-    browser.get(str(client.base_url))
-    find("#data")[0].send_keys("\n".join(lines))
-    Select(find("[name=layout]")[0]).select_by_value("tokenized")
-    find("#draw")[0].click()
-    for number, line in enumerate(lines, 1):
-        words = sorted(find(f"#sentence-{number} text[data-word]"), key=lambda w: w.rect["x"])
-        assert [word.text for word in words] == line.split()[:: 1 if number == 1 else -1]
-    assert find("#data")[0].get_property("value") == "\n".join(lines)
-    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
-    find("#download")[0].click()
-    saved = tmp_path / "parsed.conllu"
-    WebDriverWait(browser, 60, 0.05).until(lambda _: saved.exists() and saved.stat().st_size)
-    assert [tree.text for tree in cmtb_plugin.read_trees(saved)] == lines
