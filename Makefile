@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Flags for `cmtb setup`, such as --gpu.
+SETUP ?=
 BIN := .venv/bin
 READY := .venv/.ready
 DEMO := runs/demo
@@ -15,9 +17,9 @@ demo: $(READY)
 		--include-package cmtb_plugin >> $(DEMO).log $(LOGGED)
 	@echo; echo "The trees of two Swedish sentences:"; echo
 	@echo "Katten sover i köket. Vi köpte en ny bil i går." | $(BIN)/cmtb parse $(DEMO) $(LOGGED)
-	@echo "The scores on $(DEV):"; echo
-	@$(BIN)/cmtb parse $(DEMO) $(DEV) --output $(DEMO)/dev.conllu $(LOGGED)
-	@$(BIN)/cmtb score $(DEV) $(DEMO)/dev.conllu $(LOGGED)
+	@echo "The scores on the words of $(DEV), with the parser's own tags:"; echo
+	@$(BIN)/cmtb parse $(DEMO) $(DEV) --retag --output $(DEMO).conllu --replace $(LOGGED)
+	@$(BIN)/cmtb score $(DEV) $(DEMO).conllu $(LOGGED)
 
 # Each core has its own process, so more threads would only wait for each other.
 test: $(READY)
@@ -38,7 +40,7 @@ bench: $(READY)
 # The two ways to install outside a checkout, each in a new environment.
 prove-install: $(READY)
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
-	.ci/prove-install $(PYTHON) "$$(ls -t $(CURDIR)/dist/*.whl | head -n 1)" setup
+	.ci/prove-install $(PYTHON) "$$(ls -t $(CURDIR)/dist/*.whl | head -n 1)" $(SETUP)
 
 # The install for those who only parse. MODEL is an archive or an exported file.
 MODEL ?= fixtures/formats/parser-1-encoder.cmtb
@@ -46,10 +48,10 @@ prove-light: $(READY)
 	PATH="$(abspath $(BIN)):$$PATH" .ci/prove-light $(PYTHON) "$(MODEL)"
 
 prove-python310:
-	.ci/prove-install $(or $(PYTHON310),python3.10) git+file://$(CURDIR)
+	.ci/prove-install $(or $(PYTHON310),python3.10) git+file://$(CURDIR) $(SETUP)
 
 $(READY): setup.cfg cmtb_plugin/installing/overrides.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
-	$(BIN)/cmtb setup
+	$(BIN)/cmtb setup $(SETUP)
 	@touch $@

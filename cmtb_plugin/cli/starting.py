@@ -19,18 +19,25 @@ from cmtb_plugin.cli.options import (
 from cmtb_plugin.errors import CmtbError
 
 _TRANSLATORS = "opus-mt, apertium, or a Hugging Face model's name or folder"
+_BUILDS = {
+    "cpu": "take PyTorch's much smaller build, as happens where no GPU can be used",
+    "gpu": "take its build for NVIDIA's GPUs, even if this computer has none",
+}
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "setup", setup)
-    parser.add_argument(
-        "--cpu", action="store_true", help="take PyTorch's much smaller build, which uses no GPU"
-    )
+    builds = parser.add_mutually_exclusive_group()
+    for build, text in _BUILDS.items():
+        builds.add_argument(
+            f"--{build}", dest="build", action="store_const", const=build, help=text
+        )
 
     parser = add_command(commands, "init", init)
     parser.add_argument("folder", type=Path)
     add_languages(parser, required=False)
     parser.add_argument("--translator", metavar="NAME", help=f"for the config: {_TRANSLATORS}")
+    parser.set_defaults(source_lang=None)
 
     parser = add_command(commands, "translate", translate)
     parser.add_argument("treebank", type=InputFile, help="CoNLL-U")
@@ -49,47 +56,50 @@ def setup(options: Options) -> None:
     """Install PyTorch and AllenNLP into this environment, or repair them."""
     from cmtb_plugin.installing.install import set_up
 
-    set_up(options.cpu)
+    set_up(options.build)
     say("AllenNLP is ready. Next: cmtb init DIR")
 
 
 def init(options: Options) -> None:
-    """Write a folder with configs and the sample.
+    """Write a folder to work in, with a config for your language that reads DIR/data.
 
-    With --lang, it also gets two configs for that language, which read DIR/data.
+    --source-lang or --translator adds one for a small parser from a treebank's translations.
+    Without --lang, the folder gets the sample and a config for that.
     """
-    from cmtb_plugin.installing.starter import SAMPLE_CONFIG, own_configs, write_starter
+    from cmtb_plugin.installing import starter
 
-    if options.lang is None and (options.translator or options.source_lang != "en"):
-        raise CmtbError("--translator and --source-lang need --lang.")
-    write_starter(options.folder, options.lang, options.source_lang, options.translator)
     enter = f"cd {shlex.quote(str(options.folder))}"
+    translated = options.translator or options.source_lang
     if options.lang is None:
-        _say_steps("Next:", [enter], SAMPLE_CONFIG)
+        if translated:
+            raise CmtbError("--translator and --source-lang need --lang.")
+        starter.write_starter(options.folder, starter.sample_files())
+        _say_steps("Next:", [enter], starter.SAMPLE_CONFIG)
         return
-    configs = own_configs(options.lang, options.source_lang)
-    own_data = "# Add what you have in the language, if anything: see `cmtb data add --help`."
-    _say_steps("Next:", [enter, "cmtb data fetch data --sources", own_data], configs.auto)
-    if steps := _steps_to_translations(options):
-        _say_steps("Or, for a small parser from machine translations:", steps, configs.mix)
+    options.source_lang = options.source_lang or "en"
+    pair = languages(options)
+    configs = [starter.auto_config(pair.target)]
+    if translated:
+        configs.append(starter.mix_config(pair.target, pair.source, options.translator))
+    starter.write_starter(options.folder, dict(configs))
+    own_data = f"cmtb data add data --lang {pair.target} ...  # what you have: see its --help"
+    _say_steps("Next:", [enter, "cmtb data fetch data --sources", own_data], configs[0][0])
+    if translated:
+        steps = _steps_to_translations(pair.source, pair.target, options.translator)
+        _say_steps("Or, for a small parser from translations:", steps, configs[1][0])
 
 
-def _steps_to_translations(options: Options) -> list[str]:
-    """No steps, if there is no translator."""
+def _steps_to_translations(source: str, target: str, translator: str | None) -> list[str]:
     from cmtb_plugin.catalogue.translators import default_model
 
-    pair = languages(options)
-    source, target = pair.source, pair.target
     fetch = f"cmtb data fetch data {'UD_English-EWT' if source == 'en' else 'UD_TREEBANK'}"
-    if options.translator:
+    codes = f"--source-lang {source} --lang {target}"
+    if translator:
         return [fetch]
     if default_model(source, target) is None:
-        return []
-    return [
-        fetch,
-        f"cmtb translate data/{source}/train.conllu --source-lang {source} --lang {target} "
-        f"--output data/{target}/translations.txt",
-    ]
+        return [fetch, f"cmtb data add data {codes} --translations FILE"]
+    output = f"data/{target}/translations.txt"
+    return [fetch, f"cmtb translate data/{source}/train.conllu {codes} --output {output}"]
 
 
 def _say_steps(heading: str, steps: list[str], config: Path) -> None:

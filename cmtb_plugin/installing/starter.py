@@ -1,10 +1,8 @@
-"""A folder to start from: configs, the sample, and the file that makes AllenNLP find the plugin."""
+"""A folder to start from: a config, and the file that makes AllenNLP find the plugin."""
 
 import json
 from pathlib import Path
-from typing import NamedTuple
 
-from cmtb_plugin.catalogue.languages import check_language
 from cmtb_plugin.corpus.starter import LIBRARY, SAMPLE
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import atomic_path
@@ -32,43 +30,13 @@ cmtb.config(
 """
 
 
-class OwnConfigs(NamedTuple):
-    """The configs that are written for the user's language, relative to the new folder."""
-
-    auto: Path
-    mix: Path
-
-
-def own_configs(language: str, source_language: str) -> OwnConfigs:
-    return OwnConfigs(
-        auto=Path("experiments", f"auto_{language}.jsonnet"),
-        mix=Path("experiments", f"{source_language}_to_{language}.jsonnet"),
-    )
-
-
-def write_starter(
-    folder: Path, language: str | None, source_language: str = "en", translator: str | None = None
-) -> None:
+def write_starter(folder: Path, files: dict[Path, bytes]) -> None:
     """No file that a user has changed is overwritten."""
-    shipped = _shipped_files()
-    # A shipped config of `auto` has the name of one that an earlier call may have written.
-    files = {
-        name: content
-        for name, content in shipped.items()
-        if not (name.match("experiments/auto_*") and (folder / name).exists())
-    }
-    if language is not None:
-        source, target = check_language(source_language), check_language(language)
-        if source == target:
-            raise CmtbError(f"the source language and the target language are both {target!r}.")
-        configs = own_configs(language, source_language)
-        files[configs.auto] = _AUTO_CONFIG.format(target=target).encode()
-        files[configs.mix] = _mix_config(target, source, translator).encode()
+    files = {Path(".allennlp_plugins"): b"cmtb_plugin.parser.plugin\n", **files}
     changed = [
         str(folder / name)
         for name, content in files.items()
-        if (folder / name).is_file()
-        and (folder / name).read_bytes() not in (content, shipped.get(name))
+        if (folder / name).is_file() and (folder / name).read_bytes() != content
     ]
     if changed:
         raise CmtbError(
@@ -79,23 +47,26 @@ def write_starter(
             partial.write_bytes(content)
 
 
-def _shipped_files() -> dict[Path, bytes]:
-    files = {Path(".allennlp_plugins"): b"cmtb_plugin.parser.plugin\n"}
-    for part, origin in (("experiments", LIBRARY.parent), ("sample", SAMPLE)):
-        found = [file for file in origin.rglob("*") if file.is_file()]
-        if not found:
-            raise CmtbError(
-                f"this install of cmtb lacks its {part}: {origin} holds no file.\n"
-                "Install cmtb again."
-            )
-        files |= {part / file.relative_to(origin): file.read_bytes() for file in found}
-    return files
+def sample_files() -> dict[Path, bytes]:
+    config, found = LIBRARY.with_name(SAMPLE_CONFIG.name), filter(Path.is_file, SAMPLE.rglob("*"))
+    files = {"sample" / file.relative_to(SAMPLE): file.read_bytes() for file in found}
+    if not (files and config.is_file()):
+        raise CmtbError("this install of cmtb lacks its sample or configs.\nInstall cmtb again.")
+    return files | {SAMPLE_CONFIG: config.read_bytes()}
 
 
-def _mix_config(target: str, source: str, translator: str | None) -> str:
+def auto_config(target: str) -> tuple[Path, bytes]:
+    text = _AUTO_CONFIG.format(target=target)
+    return Path("experiments", f"auto_{target}.jsonnet"), text.encode()
+
+
+def mix_config(target: str, source: str, translator: str | None) -> tuple[Path, bytes]:
+    if source == target:
+        raise CmtbError(f"the source language and the target language are both {target!r}.")
     how = f"The translations are {target}/translations.txt."
     reader = ""
     if translator:
         how = "The trees are translated when training starts."
         reader = f"\n  reader={{ translator: {json.dumps(translator)} }},"
-    return _MIX_CONFIG.format(source=source, target=target, how=how, reader=reader)
+    text = _MIX_CONFIG.format(source=source, target=target, how=how, reader=reader)
+    return Path("experiments", f"{source}_to_{target}.jsonnet"), text.encode()

@@ -1,6 +1,7 @@
 """The device that models run on: the CPU or one of the GPUs."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -26,8 +27,8 @@ def asked_device() -> str | None:
 
 
 def chosen_device() -> str:
-    """The device that was asked for, else the first GPU, else the CPU: "cuda:N" or "cpu"."""
-    return asked_device() or ("cuda:0" if _count_gpus() else "cpu")
+    """The device that was asked for, else the first usable GPU, else the CPU: "cuda:N" or "cpu"."""
+    return asked_device() or next((f"cuda:{n}" for n in range(_count_gpus()) if _runs(n)), "cpu")
 
 
 def gpu_number(device: str) -> int:
@@ -49,9 +50,28 @@ def _checked(name: str) -> str:
             f"the device {name} was asked for, but PyTorch finds {'no such' if gpus else 'no'} GPU."
             f"\nThe choices here are: {', '.join(present)}."
         )
+    if not _runs(number):
+        raise CmtbError(f"PyTorch has no code for the kind of GPU that {name} is.\nChoose cpu.")
     return f"cuda:{number}"
 
 
 def _count_gpus() -> int:
     cuda = import_optional("torch", "Run `cmtb setup`.").cuda
     return int(cuda.device_count()) if cuda.is_available() else 0
+
+
+def _runs(gpu: int) -> bool:
+    """Whether PyTorch has kernels for it. It also counts GPUs for which it has none."""
+    cuda = import_optional("torch", "Run `cmtb setup`.").cuda
+    # Only NVIDIA's have such names.
+    built = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(cuda.get_arch_list()))
+    if not built:
+        return True
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        own = cuda.get_device_capability(gpu)
+    # Machine code runs within its generation, and code for a driver to compile in any later one.
+    return any(
+        (int(major), int(minor)) <= own and (kind == "compute" or int(major) == own[0])
+        for kind, major, minor in built
+    )

@@ -9,9 +9,11 @@ from cmtb_plugin.installing import install
 
 
 class Commands(list):
-    fails = None
+    fails, gpus = None, ""
 
     def run(self, command, **options):
+        if command[0] == "nvidia-smi":
+            return subprocess.CompletedProcess(command, 0, self.gpus, "")
         self.append(command)
         failed = self.fails in command
         stderr = "Traceback\nModuleNotFoundError: No module named 'overrides'\n"
@@ -23,18 +25,53 @@ def commands(monkeypatch, tmp_path):
     commands = Commands()
     monkeypatch.setattr(install, "subprocess", commands)
     monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    monkeypatch.setattr(install.sysconfig, "get_path", lambda name: tmp_path)
+    monkeypatch.setattr(install.platform, "system", lambda: "Linux")
+    monkeypatch.setattr(install, "_installed_build", lambda: None)
     return commands
 
 
-@pytest.mark.parametrize("python", [(3, 10), (3, 11)])
-def test_setup_repairs_an_environment_that_looks_ready(cmtb, commands, monkeypatch, python):
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, "version_info", python)
-        install.set_up()
+@pytest.mark.parametrize(
+    ("flags", "gpus", "installed", "expected"),
+    [
+        ([], "", None, ["--torch-backend=cpu"]),
+        ([], "6.1, 580.65.06", None, ["--torch-backend=cpu"]),
+        ([], "8.6, 535.104.05", None, ["--torch-backend=cpu"]),
+        ([], "NVIDIA-SMI has failed", None, ["--torch-backend=cpu"]),
+        ([], "6.1, 580.65.06\n8.6, 580.65.06", None, []),
+        ([], "", "gpu", []),
+        (["--gpu"], "", None, []),
+        (["--gpu"], "", "cpu", ["--reinstall-package=torch"]),
+        (["--cpu"], "", "gpu", ["--torch-backend=cpu", "--reinstall-package=torch"]),
+    ],
+)
+def test_the_build_of_pytorch_fits(flags, gpus, installed, expected, cmtb, commands, monkeypatch):
+    commands.gpus = gpus
+    monkeypatch.setattr(install, "_installed_build", lambda: installed)
+    assert cmtb("setup", *flags).status == 0
     uv, check = commands
-    assert "allennlp==2.10.1" in uv and not any("torch" in part for part in uv[3:])
-    assert ("overrides.txt" in uv) == (python >= (3, 11))
-    assert "import allennlp" in check[-1]
+    assert [part for part in uv[3:] if part.endswith(("=cpu", "=torch"))] == expected
+    assert {"allennlp==2.10.1", "overrides.txt"} <= set(uv) and "import allennlp" in check[-1]
+    # uv checks the flags before --help, and then stops.
+    assert subprocess.run([*uv, "--help"], capture_output=True).returncode == 0
+
+
+def test_without_pytorch_s_index_the_other_build_serves_unless_one_was_named(cmtb, commands):
+    commands.fails = "--torch-backend=cpu"
+    assert cmtb("setup").status == 0
+    assert [commands.fails in command for command in commands] == [True, False, False]
+    status, _, err = cmtb("setup", "--cpu")
+    assert status == 1 and "PyTorch's own index" in err
+
+
+@pytest.mark.parametrize(
+    ("release", "machine", "status"),
+    [("13.6", "arm64", 1), ("15.1", "x86_64", 1), ("14.0", "arm64", 0)],
+)
+def test_a_mac_without_pytorch_is_told_so(release, machine, status, cmtb, commands, monkeypatch):
+    monkeypatch.setattr(install.platform, "mac_ver", lambda: (release, (), machine))
+    outcome = cmtb("setup")
+    assert (outcome.status, "Apple silicon" in outcome.err, not commands) == (status,) * 3
 
 
 @pytest.mark.parametrize(
@@ -51,10 +88,3 @@ def test_a_prefix_that_cannot_be_written_gets_a_warning(cmtb, commands, write):
     write("nltk_data", "a file in the folder's place")
     status, _, err = cmtb("setup")
     assert status == 0 and "Cannot make" in err and "AllenNLP is ready" in err
-
-
-def test_uv_knows_the_flags_for_the_cpu_build(cmtb, commands):
-    assert cmtb("setup", "--cpu").status == 0
-    assert {"--torch-backend=cpu", "--reinstall-package=torch"} <= set(commands[0])
-    # uv checks the flags before --help, and then stops.
-    assert subprocess.run([*commands[0], "--help"], capture_output=True).returncode == 0

@@ -27,7 +27,7 @@ def test_a_package_built_from_plain_files_holds_the_configs_and_the_sample(tmp_p
         wheel.extractall(site)
     shutil.rmtree(source)
 
-    init = "from cmtb_plugin.cli.main import main; main(['init', 'new', '--lang', 'de'])"
+    init = "from cmtb_plugin.cli.main import main; main(['init', 'new'])"
     where = "from cmtb_plugin.corpus.starter import SAMPLE; print(SAMPLE)"
     finished = subprocess.run(
         [sys.executable, "-c", f"{init}; {where}"], cwd=site, capture_output=True, text=True
@@ -35,7 +35,10 @@ def test_a_package_built_from_plain_files_holds_the_configs_and_the_sample(tmp_p
 
     assert finished.stdout.startswith(str(site.resolve())), finished.stderr
     assert contents(site / "new" / "sample") == contents(SAMPLE)
-    assert contents(site / "new" / "experiments").keys() > contents(ROOT / "experiments").keys()
+    built = contents(site / "cmtb_plugin")
+    assert contents(site / "cmtb_plugin/starter/experiments") == contents(ROOT / "experiments")
+    own = {name for name in contents(ROOT / "cmtb_plugin") if "__pycache__" not in name.parts}
+    assert own <= built.keys()
 
 
 @pytest.mark.parametrize("lost", ["SAMPLE", "LIBRARY"])
@@ -48,10 +51,11 @@ def test_an_install_without_its_files_is_an_error(cmtb, tmp_path, monkeypatch, l
 @pytest.mark.parametrize(
     ("flags", "commands"),
     [
-        (["--lang=pt"], ["auto_pt", "translate", "en_to_pt"]),
+        (["--lang=pt"], ["auto_pt"]),
+        (["--lang=pt", "--source-lang=en"], ["auto_pt", "translate", "en_to_pt"]),
         (["--lang=wo", "--source-lang=fr"], ["auto_wo", "translate", "fr_to_wo"]),
         (["--lang=br", "--translator=apertium"], ["auto_br", "en_to_br"]),
-        (["--lang=br"], ["auto_br"]),
+        (["--lang=br", "--source-lang=en"], ["auto_br", "en_to_br"]),
         (["--lang=xx"], ["auto_xx"]),
         ([], ["mix_sv"]),
     ],
@@ -67,20 +71,16 @@ def test_the_next_steps_lead_with_auto_and_need_no_missing_translator(
             assert step[2] == f"experiments/{name}.jsonnet" and (tmp_path / step[2]).is_file()
 
 
-def test_own_and_shipped_configs_of_one_name_lose_no_work(cmtb, tmp_path, write, monkeypatch):
-    write("shipped/auto_wo.jsonnet", "cmtb.auto(language='wo')")
-    monkeypatch.setattr(starter, "LIBRARY", write("shipped/cmtb.libsonnet", "{}"))
-    config = tmp_path / "new" / "experiments" / "auto_wo.jsonnet"
+def test_a_language_gets_two_files_and_an_edit_is_never_lost(cmtb, tmp_path):
+    config = tmp_path / "experiments" / "auto_wo.jsonnet"
 
     def init(*flags):
-        return cmtb("init", tmp_path / "new", *flags).status
+        return cmtb("init", tmp_path, *flags).status
 
-    assert init() == 0 and config.read_text() == "cmtb.auto(language='wo')"
-    for flags in (["--lang=wo"], ["--lang=wo"], ["--lang=de"], []):
-        assert init(*flags) == 0
-        assert config.read_text().endswith("cmtb.auto(language='wo', data='data')\n")
+    assert (init("--lang=wo"), init("--lang=wo")) == (0, 0)
+    assert {file.name for file in contents(tmp_path)} == {".allennlp_plugins", config.name}
     config.write_text("edited")
-    assert (init("--lang=de"), init("--lang=wo"), config.read_text()) == (0, 1, "edited")
+    assert (init("--lang=de"), init(), init("--lang=wo"), config.read_text()) == (0, 0, 1, "edited")
 
 
 def test_init_loads_no_tokenizer(tmp_path):

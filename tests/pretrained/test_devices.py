@@ -12,6 +12,18 @@ def test_the_default_is_the_first_gpu_if_there_is_one(monkeypatch, gpus, device)
     assert chosen_device() == device
 
 
+@pytest.mark.parametrize(
+    ("capabilities", "device"),
+    [([(6, 1)], "cpu"), ([(9, 0)], "cpu"), ([(7, 0), (7, 5)], "cuda:1"), ([(13, 0)], "cuda:0")],
+)
+def test_a_gpu_without_kernels_is_passed_over(monkeypatch, capabilities, device):
+    pretend_gpus(monkeypatch, len(capabilities), capabilities)
+    assert chosen_device() == device
+    if device != "cuda:0":
+        with pytest.raises(CmtbError, match="no code for the kind of GPU"), on_device("cuda"):
+            pass
+
+
 def test_a_choice_holds_inside_its_block_only(monkeypatch):
     pretend_gpus(monkeypatch, 2)
     with on_device("cpu"):
