@@ -17,7 +17,7 @@ from cmtb_plugin.parser.messages import plain_errors
 from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.readers.files import InputReader
 from cmtb_plugin.parsing.batching import parse_stream
-from cmtb_plugin.parsing.decoding import ARC_PROBABILITY
+from cmtb_plugin.parsing.doubt import ARC_PROBABILITY
 from cmtb_plugin.parsing.parser import Parser
 from cmtb_plugin.segmentation.raw_text import sentence_of
 
@@ -26,6 +26,8 @@ _EXPECTED = 'Give {"sentence": "raw text"}, or {"words": [...]} with or without 
 
 @Predictor.register("cmtb")
 class JsonPredictor(Predictor):
+    _records = False
+
     def __init__(
         self,
         model: CrossLingualParser,
@@ -84,7 +86,9 @@ class JsonPredictor(Predictor):
     def _predict(self, sentences: Sequence[Sentence]) -> list[JsonDict]:
         parser = self._parser
         with plain_errors():
-            parsed = parse_stream(parser, sentences, parser.language, self._probabilities)
+            parsed = parse_stream(
+                parser, sentences, parser.language, self._probabilities, record=self._records
+            )
             return [self._output(sentence) for sentence in parsed]
 
     def _output(self, sentence: Sentence) -> JsonDict:
@@ -106,6 +110,8 @@ class JsonPredictor(Predictor):
 
 @Predictor.register("cmtb_conllu")
 class ConlluPredictor(JsonPredictor):
+    _records = True
+
     def _output(self, sentence: Sentence) -> JsonDict:
         return {**super()._output(sentence), "conllu": format_conllu(sentence)}
 

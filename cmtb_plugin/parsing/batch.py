@@ -41,8 +41,13 @@ class Batch:
         self.lengths = np.array([len(sentence) for sentence in sentences])
         self.is_word = np.arange(self.lengths.max()) < self.lengths[:, None]
 
-    def column(self, name: str) -> Iterable[Any]:
-        return itertools.chain.from_iterable(getattr(s, name) for s in self.sentences)
+    def column(self, name: str) -> list[Any]:
+        return list(itertools.chain.from_iterable(getattr(s, name) for s in self.sentences))
+
+    @functools.cached_property
+    def places(self) -> list[tuple[Sentence, int]]:
+        """Each word's sentence, and its index there."""
+        return [(s, index) for s in self.sentences for index in range(len(s))]
 
     def padded(self, values: Iterable[int], padding: int = 0) -> np.ndarray:
         """(sentences, words), from one value for each word."""

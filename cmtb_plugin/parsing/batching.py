@@ -4,12 +4,14 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from cmtb_plugin.corpus.authorship import has_record, is_checked
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parsing.batch import MAX_WORDS, Batch
 from cmtb_plugin.parsing.columns import without_enhanced_graph
 from cmtb_plugin.parsing.decoding import decode
 from cmtb_plugin.parsing.engine import Engine
+from cmtb_plugin.parsing.renewing import renew
 
 logger = logging.getLogger(__name__)
 
@@ -36,12 +38,16 @@ def parse_all(
     language: str,
     probabilities: bool,
     keep: bool = False,
+    record: bool = False,
 ) -> list[Tree]:
-    trees: dict[int, Tree] = {}
-    for places, batch in batches(sentences, language):
-        parsed = decode(engine, batch, engine.score(batch), probabilities, keep)
-        trees.update(zip(places, parsed, strict=True))
-    return [trees[index] for index in range(len(sentences))]
+    def parse(given: Sequence[Sentence], keep: bool) -> list[Tree]:
+        trees: dict[int, Tree] = {}
+        for places, batch in batches(given, language):
+            parsed = decode(engine, batch, engine.score(batch), probabilities, keep)
+            trees.update(zip(places, parsed, strict=True))
+        return [trees[index] for index in range(len(given))]
+
+    return renew(sentences, parse, engine, keep, record)
 
 
 def parse_stream(
@@ -50,10 +56,11 @@ def parse_stream(
     language: str,
     probabilities: bool,
     keep: bool = False,
+    record: bool = False,
 ) -> Iterator[Sentence]:
     for part in in_parts(sentences, _WORDS_AT_A_TIME):
         fitting = [sentence for sentence in part if len(sentence) <= MAX_WORDS]
-        trees = iter(parse_all(engine, fitting, language, probabilities, keep))
+        trees = iter(parse_all(engine, fitting, language, probabilities, keep, record))
         yield from (next(trees) if len(s) <= MAX_WORDS else _unparsed(s, keep) for s in part)
 
 
@@ -71,7 +78,7 @@ def in_parts(sentences: Iterable[Sentence], size: int) -> Iterator[list[Sentence
 
 
 def _unparsed(sentence: Sentence, keep: bool) -> Sentence:
-    length = len(sentence)
+    length, keep = len(sentence), keep or has_record(sentence) or is_checked(sentence)
     logger.warning(
         "%s: left %s, since its %d words are over the limit of %d.",
         sentence.where, "as it is" if keep else "without heads", length, MAX_WORDS,

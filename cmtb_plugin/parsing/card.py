@@ -20,6 +20,10 @@ class Card:
     """Subtypes that the user's trees do not have. Their universal label is written instead."""
     corrected: list[str] = field(default_factory=list)
     """A hash of each of the user's sentences that it has learnt from. They cannot test it."""
+    approved: list[str] = field(default_factory=list)
+    """A hash of each tree that the user corrected and tuned it on. Parsing leaves these alone."""
+    feature_tags: dict[str, list[str]] | None = None
+    """The tags that have each feature, such as Case, in the user's trees. It writes no others."""
     arc_temperature: float = 1.0
     label_temperature: float = 1.0
     """Scores are divided by these, so that probabilities say how often the model is right."""

@@ -8,9 +8,8 @@ from cmtb_plugin.parsing.batch import Batch
 from cmtb_plugin.parsing.doubt import log_softmax
 from cmtb_plugin.parsing.engine import Scores
 from cmtb_plugin.parsing.labels import Labels
+from cmtb_plugin.parsing.search import FORBIDDEN
 
-_FORBIDDEN = -1e9
-"""More than the rest of any tree can make up for, yet float64 keeps the scores' digits."""
 _HEADS_TRIED = 8
 """A given label is scored under this many of the word's best heads, since each costs a pass."""
 
@@ -47,8 +46,8 @@ def constrained_arcs(batch: Batch, scores: Scores, labels: Labels) -> np.ndarray
         numbers = labels.nearest(given)
         known = only_label & (numbers >= 0)
         rows[known] += _label_evidence(batch, scores, labels, numbers)[known]
-        rows[only_label, 0] = _FORBIDDEN
-    rows[heads >= 0] = _FORBIDDEN
+        rows[only_label, 0] = FORBIDDEN
+    rows[heads >= 0] = FORBIDDEN
     rows[heads >= 0, heads[heads >= 0]] = 0
     arcs = np.zeros(scores.arcs.shape)
     arcs[batch.is_word] = rows

@@ -1,10 +1,11 @@
 """How sure a model is of each arc, and how a CoNLL-U file says so."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from cmtb_plugin.corpus.sentence import Sentence, Tree
+from cmtb_plugin.corpus.sentence import BLANK, Kind, Sentence, Tree
 from cmtb_plugin.parsing.columns import with_comments
 
 ARC_PROBABILITY, LABEL_PROBABILITY = "ArcProb", "LabelProb"
@@ -36,29 +37,52 @@ def stated_probabilities(sentence: Sentence, key: str) -> list[float]:
 def with_doubt(tree: Tree, of_heads: np.ndarray, of_labels: np.ndarray) -> Tree:
     """With the probabilities in MISC, and the doubtful arcs marked for ConlluEditor.
 
-    That editor reads only one such comment, so the user's marks and ours share it. Those that an
-    earlier parse made are known by the probabilities that it left, and are replaced.
+    That editor reads only one such comment, so the user's marks and ours share it.
     """
-    old = [(place, line) for place, line in tree.other_lines if _is_highlight(line)]
-    marks = [mark for _, line in old for mark in line.partition("=")[2].split()]
-    if marks:
-        earlier = _doubtful(tree)
-        marks = [mark for mark in marks if mark not in earlier]
+    tree = without_doubt(tree)
     for key, values in ((ARC_PROBABILITY, of_heads), (LABEL_PROBABILITY, of_labels)):
         tree = tree.with_misc(key, [f"{value:.4f}" for value in values.tolist()])
-    marks = sorted({*marks, *_doubtful(tree)}, key=lambda mark: (len(mark), mark))
-    if old:
-        tree = replace(tree, other_lines=tuple(x for x in tree.other_lines if x not in old))
-    return with_comments(tree, [f"# {_HIGHLIGHT} = {' '.join(marks)}"]) if marks else tree
+    return _with_marks(tree, _marks(tree) | _least_sure(tree))
 
 
-def _doubtful(sentence: Sentence) -> set[str]:
-    return {
-        str(number)
-        for key in (ARC_PROBABILITY, LABEL_PROBABILITY)
-        for number, probability in enumerate(stated_probabilities(sentence, key), 1)
-        if probability < DOUBTFUL_BELOW
-    }
+def without_doubt(sentence: Kind) -> Kind:
+    """A model's marks are known by the probabilities that it left. The user's stay."""
+    if "Prob=" not in "".join(sentence.misc):
+        return sentence
+    ours = f"{ARC_PROBABILITY}=", f"{LABEL_PROBABILITY}="
+    misc = (
+        "|".join(x for x in items.split("|") if not x.startswith(ours)) for items in sentence.misc
+    )
+    if marks := _marks(sentence):
+        # Stored parses may have a mark on every doubtful arc.
+        doubtful = set(_doubtful(sentence))
+        own = doubtful if doubtful <= marks else _least_sure(sentence)
+        sentence = _with_marks(sentence, marks - own)
+    return replace(sentence, misc=tuple(items or BLANK for items in misc))
+
+
+def _marks(sentence: Sentence) -> set[str]:
+    lines = (line for _, line in sentence.other_lines if _is_highlight(line))
+    return {mark for line in lines for mark in line.partition("=")[2].split()}
+
+
+def _with_marks(sentence: Kind, marks: set[str]) -> Kind:
+    others = tuple(item for item in sentence.other_lines if not _is_highlight(item[1]))
+    listed = " ".join(sorted(marks, key=lambda mark: (len(mark), mark)))
+    comments = [f"# {_HIGHLIGHT} = {listed}"] if marks else []
+    return with_comments(replace(sentence, other_lines=others), comments)
+
+
+def _doubtful(sentence: Sentence) -> list[str]:
+    """The numbers of the words, the least sure first."""
+    stated = (stated_probabilities(sentence, key) for key in (ARC_PROBABILITY, LABEL_PROBABILITY))
+    pairs = sorted(enumerate(zip(*stated, strict=True), 1), key=lambda item: math.prod(item[1]))
+    return [str(number) for number, both in pairs if min(both) < DOUBTFUL_BELOW]
+
+
+def _least_sure(sentence: Sentence) -> set[str]:
+    """Marks on most of a sentence would say nothing."""
+    return set(_doubtful(sentence)[: math.ceil(len(sentence) / 3)])
 
 
 def _is_highlight(line: str) -> bool:

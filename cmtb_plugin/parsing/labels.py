@@ -31,9 +31,11 @@ class Labels:
         find = self.numbers.get
         return np.array([find(label, find(universal_label(label), -1)) for label in labels])
 
-    def scores(self, scores: Scores, heads: np.ndarray) -> np.ndarray:
-        """(all words, names), for the words with these heads."""
-        found = scores.labels(heads) + self._penalties[np.minimum(heads, 1)]
+    def scores(
+        self, scores: Scores, heads: np.ndarray, words: np.ndarray | None = None
+    ) -> np.ndarray:
+        """(arcs, names), for the arcs from these heads to these words, or else to all."""
+        found = scores.labels(heads, words) + self._penalties[np.minimum(heads, 1)]
         if len(self.names) == len(self._order):
             return found
         return np.logaddexp.reduceat(found[:, self._order], self._starts, axis=1)

@@ -14,7 +14,8 @@ from cmtb_plugin.segmentation.segmenter import Segmenter
 
 class Parser:
     """With `probabilities`, each word gets ArcProb and LabelProb in MISC, and doubtful arcs are
-    marked. With `keep`, the heads and labels that a sentence has stay as they are."""
+    marked. With `keep`, the heads and labels that a sentence has stay as they are. With `record`,
+    MISC records what the model wrote, so that a later parse can tell it from the user's changes."""
 
     def __init__(
         self,
@@ -22,8 +23,10 @@ class Parser:
         language: str | None = None,
         probabilities: bool = False,
         keep: bool = False,
+        record: bool = False,
     ) -> None:
         self.model, self.probabilities, self.keep = model, probabilities, keep
+        self.record = record
         self.language = check_language(language or model.language)
         stored = model.card.segmenter if same_language(self.language, model.language) else None
         self.segmenter = Segmenter.from_json(stored) if stored else Segmenter(self.language)
@@ -40,9 +43,13 @@ class Parser:
     def parse_sentences(self, sentences: Iterable[Sentence]) -> list[Tree]:
         """Many sentences in batches, which is much faster than one at a time."""
         checked = list(warn_of_unknown_tags(sentences, self.model.inventory))
-        return parse_all(self.model, checked, self.language, self.probabilities, self.keep)
+        return parse_all(
+            self.model, checked, self.language, self.probabilities, self.keep, self.record
+        )
 
     def stream(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Trees in constant memory. An over-long sentence is reported and comes without heads."""
         checked = warn_of_unknown_tags(sentences, self.model.inventory)
-        return parse_stream(self.model, checked, self.language, self.probabilities, self.keep)
+        return parse_stream(
+            self.model, checked, self.language, self.probabilities, self.keep, self.record
+        )

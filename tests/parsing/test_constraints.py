@@ -10,6 +10,8 @@ from tests.parsing.fakes import LABELS, FakeEngine, partial
 from tests.parsing.test_decoder import TREES
 from tests.support import chain, generators
 
+pytestmark = pytest.mark.usefixtures("without_rules")
+
 
 def agrees(heads, sentence):
     return all(

@@ -12,7 +12,7 @@ from cmtb_plugin.tuning.calibration import calibration_error, fit_temperatures
 from tests.parsing.fakes import LABELS, FakeEngine, partial
 
 SURE = {("a", 0): 50, ("b", 1): 50, ("c", 1): 50}
-SURE_LABELS = {("b", 1, "obj"): 50, ("c", 1, "obj"): 50}
+SURE_LABELS = {("b", 1, "obj"): 50, ("c", 1, "nsubj"): 50}
 
 
 def parsed(sentence, engine, **options):
@@ -24,8 +24,9 @@ def test_probabilities_are_tempered_by_the_card():
     tree = parsed(partial("a b c d"), engine)
     arcs, labels = engine.tables(tree)
     for word, head in enumerate(tree.heads):
+        label = LABELS.index(tree.labels[word])
         of_head = softmax(arcs[word] / 2)[head]
-        of_label = softmax(labels[word, head, 1:] / 3).max() if head else of_head
+        of_label = softmax(labels[word, head, 1:] / 3)[label - 1] if head else of_head
         assert float(tree.misc_value(word, "ArcProb")) == pytest.approx(of_head, abs=1e-4)
         assert float(tree.misc_value(word, "LabelProb")) == pytest.approx(of_label, abs=1e-4)
 
@@ -39,6 +40,17 @@ def test_our_marks_are_replaced_and_the_users_stay():
     assert first.misc[0] == "Gloss=x|ArcProb=1.0000|LabelProb=1.0000"
     assert parsed(first, unsure) == first
     assert set(parsed(first, FakeEngine(SURE, SURE_LABELS)).other_lines) == set(comments)
+
+
+def test_the_least_sure_third_is_marked_and_a_plain_parse_leaves_no_doubt():
+    sentence = partial("a b c d e f", misc=("Gloss=x", *"_____"))
+    tree = parsed(sentence, FakeEngine(noise=0.3))
+    sure = np.prod([stated_probabilities(tree, key) for key in ("ArcProb", "LabelProb")], axis=0)
+    assert max(sure) < 0.25
+    assert tree.comment("highlight deprels").split() == sorted(map(str, sure.argsort()[:2] + 1))
+    for marks in (tree.other_lines, ((0, "# highlight deprels = 1 2 3 4 5 6"),)):
+        (again,) = Parser(FakeEngine()).parse_sentences([replace(tree, other_lines=marks)])
+        assert (again.misc, again.other_lines) == (sentence.misc, ())
 
 
 def test_what_the_user_gave_is_not_in_doubt():
@@ -58,7 +70,7 @@ def test_unused_subtypes_give_their_probability_to_the_universal_label():
     assert tree.misc_value(1, "LabelProb") == f"{softmax([0, 9.5, 9, 9])[2:].sum():.4f}"
 
 
-def test_fitting_finds_the_temperatures_that_made_the_gold_arcs():
+def test_fitting_finds_the_temperatures_that_made_the_gold_arcs(without_rules):
     engine, generator, gold = FakeEngine(noise=6), np.random.default_rng(0), []
     sentences = [partial(f"a b c d {number}") for number in range(500)]
     for tree in Parser(engine).parse_sentences(sentences):

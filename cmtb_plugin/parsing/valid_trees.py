@@ -1,0 +1,131 @@
+"""The best trees that UD's validator accepts, for a whole batch."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cmtb_plugin.corpus.sentence import BLANK
+from cmtb_plugin.corpus.universal import UNIVERSAL_TAGS
+from cmtb_plugin.parsing.decoder import decode_batch
+from cmtb_plugin.parsing.engine import IMPOSSIBLE
+from cmtb_plugin.parsing.rules import Analysis, Rules, Traits, is_ud, rules_for, suspects
+from cmtb_plugin.parsing.search import Asking, Faults, Search
+
+
+class Choices(NamedTuple):
+    """For all words of a batch. Labels and tags are numbered as in its `Rules`."""
+
+    heads: np.ndarray
+    labels: np.ndarray
+    tags: np.ndarray
+
+
+class Evidence(NamedTuple):
+    """The scores of a batch, with a row for each of its words."""
+
+    is_word: np.ndarray
+    arcs: np.ndarray
+    tags: np.ndarray
+    labels: np.ndarray
+    """Under the heads that were chosen first."""
+    more_labels: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    """From heads and words to the scores of those arcs' labels."""
+
+
+def rules_of(labels: Sequence[str], tags: Sequence[str], given_labels: Iterable[str] = ()) -> Rules:
+    """With the further names that a valid tree may need. The last tag stands for unknown ones."""
+    every_label = dict.fromkeys([*labels, "dep", "punct", "root", *sorted(given_labels)])
+    return rules_for(tuple(every_label), (*tags, *sorted(UNIVERSAL_TAGS - set(tags)), BLANK))
+
+
+def make_valid(
+    rules: Rules,
+    first: Choices,
+    evidence: Evidence,
+    traits_of: Callable[[int], Traits],
+    unusual: np.ndarray | bool = False,
+) -> Choices:
+    """`first` is best without the rules. `traits_of` is called with a sentence's place.
+
+    Only sentences that look wrong are searched, and those with a word that is `unusual`.
+    """
+    words, families, marks = suspects(rules, evidence.is_word, *first)
+    sentences, places = evidence.is_word.nonzero()
+    faults: dict[int, tuple[list[int], ...]] = {}
+    for kind, found in enumerate((words | unusual, families | unusual, marks)):
+        for sentence, place in zip(sentences[found].tolist(), places[found].tolist(), strict=True):
+            faults.setdefault(sentence, ([], [], []))[kind].append(place + 1)
+    if not faults:
+        return first
+    tags = _widened(evidence.tags, len(rules.tag_names))
+    tags[:, -1] = np.where(first.tags == len(rules.tag_names) - 1, 0, -np.inf)
+    labels = _widened(evidence.labels, len(rules.label_names))
+    starts = [0, *evidence.is_word.sum(axis=1).cumsum().tolist()]
+    columns = [column.tolist() for column in first]
+
+    def mend(sentence: int) -> Asking[None]:
+        own = slice(starts[sentence], starts[sentence + 1])
+        tree = Analysis(*([-1, *column[own]] for column in columns))
+        arcs = evidence.arcs[own, : len(tree.heads)]
+        search = Search(tree, arcs, labels[own], tags[own], traits_of(sentence))
+        yield from search.mend(Faults(*map(frozenset, faults[sentence])))
+        for column, mended in zip(columns, search.tree, strict=True):
+            column[own] = mended[1:]
+
+    searches = [(starts[sentence] - 1, mend(sentence)) for sentence in faults]
+    answers: Iterable = [None] * len(searches)
+    while searches:
+        waiting, asked = [], []
+        for (before, search), answer in zip(searches, answers, strict=True):
+            try:
+                word, head = search.send(answer)
+            except StopIteration:
+                continue
+            waiting.append((before, search))
+            asked.append((head, before + word))
+        if searches := waiting:
+            answers = _widened(evidence.more_labels(*np.array(asked).T.copy()), labels.shape[1])
+    return Choices(*map(np.array, columns))
+
+
+def best_valid_tree(
+    arcs: np.ndarray,
+    labels: np.ndarray,
+    tags: np.ndarray,
+    label_names: Sequence[str],
+    tag_names: Sequence[str],
+) -> tuple[list[int], list[str], list[str]]:
+    """The heads, labels and tags of one sentence, from finite scores such as log probabilities.
+
+    `arcs` is (words, 1 + words) with the root first, and `tags` (words, tags). `labels` is
+    (words, 1 + words, labels), or (words, labels) if they do not depend on the head.
+    """
+    count, rules = len(arcs), rules_of(label_names, tag_names)
+    by_head = np.broadcast_to(
+        labels if labels.ndim == 3 else labels[:, None], (*arcs.shape, len(label_names))
+    )
+    is_root = np.array([name == "root" for name in rules.label_names])
+
+    def label_scores(heads: np.ndarray, words: np.ndarray) -> np.ndarray:
+        found = _widened(by_head[words, heads], len(is_root))
+        return found + 2 * IMPOSSIBLE * (is_root != (heads == 0)[:, None])
+
+    heads = decode_batch(arcs[None], np.array([count]))[0]
+    under_heads = label_scores(heads, np.arange(count))
+    found = Choices(heads, under_heads.argmax(axis=1), tags.argmax(axis=1))
+    if is_ud(label_names):
+        evidence = Evidence(np.ones((1, count), bool), arcs, tags, under_heads, label_scores)
+        found = make_valid(rules, found, evidence, lambda _: Traits(rules))
+    return (
+        found.heads.tolist(),
+        [rules.label_names[number] for number in found.labels],
+        [rules.tag_names[number] for number in found.tags],
+    )
+
+
+def _widened(scores: np.ndarray, width: int) -> np.ndarray:
+    """The names that the model lacks are a last resort."""
+    wide = np.full((len(scores), width), IMPOSSIBLE)
+    wide[:, : scores.shape[1]] = scores
+    return wide
