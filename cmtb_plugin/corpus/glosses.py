@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ ENCLITIC, PROCLITIC = "ENCLITIC", "PROCLITIC"
 UNKNOWN_STEM = "***"
 """As FLEx writes it. With labels, it makes a gloss that is lexical but has no reading."""
 
-_UNKNOWN_MORPHEME = re.compile(r"(?:^|[-= ])(?:\*\*\*|\?+)(?:$|[-= ])")
+_UNKNOWN_MORPHEME = re.compile(r"(?:^|[-= ])(?:\*\*\*|\?+|_)(?:$|[-= ])")
 _PERSONS = ("1", "2", "3", "4")
 _ROLES = {"SBJ": "", "A": "", "OBJ": "[obj]", "IO": "[io]", "POSS": "[psor]"}
 _AGREEMENT = ("Person", "Number", "Gender", "Clusivity")
@@ -43,6 +43,10 @@ class Gloss(NamedTuple):
     features: tuple[str, ...]
     tag: str | None
     """For a word that is only labels."""
+
+
+Glosses = Sequence[Gloss | None]
+"""Those of a sentence's words."""
 
 
 class Meaning(NamedTuple):

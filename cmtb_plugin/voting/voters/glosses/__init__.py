@@ -1,0 +1,1 @@
+"""What a glossed sentence has to vote with: its labels, its translations, and rules over both."""
