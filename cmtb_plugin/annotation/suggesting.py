@@ -1,17 +1,27 @@
 """The sentences that are most worth correcting next."""
 
 import heapq
+import itertools
 import math
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from cmtb_plugin.corpus.authorship import ARC, has_record, is_changed
+from cmtb_plugin.corpus.letters import letters_of, unshared, without_spaces
 from cmtb_plugin.corpus.lines import lookup_form
 from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.parsing.doubt import ARC_PROBABILITY, LABEL_PROBABILITY, stated_probabilities
+from cmtb_plugin.parsing.renewing import is_final
 
 _COST_OF_A_SENTENCE = 5
 """In words, beside its own. Without it, headings of one or two words would come first."""
+_MOST_PARTS = 4
+"""Into so many the user may have split a sentence."""
+_FEWEST_TO_RECOGNISE = 15
+"""Letters. Fewer may be in two sentences by chance."""
+_MOST_UNSHARED = 0.08
+"""Of the letters of a sentence and of its mended form."""
 
 
 def choose(parsed: Sequence[Tree], done: Sequence[Sentence]) -> Iterator[int]:
@@ -21,7 +31,7 @@ def choose(parsed: Sequence[Tree], done: Sequence[Sentence]) -> Iterator[int]:
     doubt (by ArcProb and LabelProb), if it is common in the text, and if it is not yet in many
     sentences that are done or chosen.
     """
-    known = set().union(*map(_spellings, done))
+    known, done_letters = set().union(*map(_spellings, done)), list(map(letters_of, done))
     doubts = {}
     for place, tree in enumerate(parsed):
         if known.isdisjoint(spellings := _spellings(tree)):
@@ -43,10 +53,16 @@ def choose(parsed: Sequence[Tree], done: Sequence[Sentence]) -> Iterator[int]:
         first = ranked(waiting[0][1])
         if first == waiting[0]:
             heapq.heappop(waiting)
-            seen.update(doubts[first[1]].keys())
-            yield first[1]
+            if not _is_done_otherwise(letters_of(parsed[first[1]]), done_letters):
+                seen.update(doubts[first[1]].keys())
+                yield first[1]
         else:
             heapq.heapreplace(waiting, first)
+
+
+def is_done(sentence: Sentence, approved: Collection[str]) -> bool:
+    """Of a sentence in a parsed corpus: whether the user has checked it, or corrected its tree."""
+    return is_final(sentence, approved) or (has_record(sentence) and is_changed(sentence, ARC))
 
 
 def sample_new(
@@ -79,5 +95,22 @@ def _doubts(tree: Tree) -> dict[str, float]:
 
 def _spellings(sentence: Sentence) -> set[str]:
     """Its letters by its text and by its words, since a correction may split the words anew."""
-    texts = sentence.text, "".join(sentence.words)
-    return {lookup_form("".join(text.split())) for text in texts}
+    return set(map(without_spaces, (sentence.text, "".join(sentence.words))))
+
+
+def _is_done_otherwise(letters: str, done: Sequence[str]) -> bool:
+    """Whether the user has split the sentence, joined it to another, or mended a letter or two."""
+    for start, own in enumerate(done):
+        shorter, longer = sorted((letters, own), key=len)
+        if len(shorter) >= _FEWEST_TO_RECOGNISE and shorter in longer:
+            return True
+        for joined in itertools.accumulate(done[start : start + _MOST_PARTS]):
+            allowed = max(_MOST_UNSHARED * (len(letters) + len(joined)), 2)
+            if joined == letters or (
+                len(letters) + len(joined) >= _FEWEST_TO_RECOGNISE
+                and abs(len(letters) - len(joined)) <= allowed
+                and (Counter(letters) - Counter(joined)).total() <= allowed / 2 + 1
+                and unshared(letters, joined) <= allowed
+            ):
+                return True
+    return False

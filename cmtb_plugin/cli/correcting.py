@@ -1,16 +1,13 @@
-"""`cmtb suggest` and `cmtb review`: what to correct next, and what to look at again."""
+"""`cmtb suggest` and `cmtb merge`: a round of correcting starts and ends."""
 
+import argparse
 import itertools
-import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
 
+from cmtb_plugin.cli.files import InputFile, allow_in_place
 from cmtb_plugin.cli.options import Commands, Options, add_command, add_output, say
-from cmtb_plugin.cli.parsing import add_model, add_text, open_parser
+from cmtb_plugin.cli.parsing import add_model, add_text, open_parser, read_input
 from cmtb_plugin.errors import CmtbError, check_range
-
-if TYPE_CHECKING:
-    from cmtb_plugin.annotation.reviewing import Dispute
 
 
 def add_commands(commands: Commands) -> None:
@@ -22,6 +19,7 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument(
         "--exclude",
+        type=InputFile,
         nargs="+",
         action="extend",
         default=[],
@@ -37,33 +35,52 @@ def add_commands(commands: Commands) -> None:
     )
     add_output(parser)
 
-    parser = add_command(commands, "review", review)
-    add_model(parser)
-    parser.add_argument("trees", nargs="+", help="CoNLL-U files, wholly or partly annotated")
-    parser.add_argument(
-        "-n", "--number", type=int, default=20, metavar="N", help="of arcs; default: 20"
-    )
-    parser.add_argument("--json", action="store_true", help="write a JSON list, not a table")
+    parser = add_command(commands, "merge", merge)
+    parser.add_argument("corpus", type=InputFile, help="CoNLL-U; it may be the output too")
+    parser.add_argument("rounds", type=InputFile, nargs="+", help="corrected CoNLL-U files")
+    add_checked(parser)
     add_output(parser)
+    allow_in_place(parser, "corpus", lambda options: True)
+
+
+def add_checked(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--checked",
+        choices=("marked", "changed", "all"),
+        help="the parsed sentences that you have checked throughout: only those marked "
+        "'# checked = yes', also those that you changed, or all; default: also those at the start "
+        "of a file, as far as you have corrected most trees",
+    )
 
 
 def suggest(options: Options) -> None:
     """Choose and parse the sentences that are most worth correcting next."""
-    from cmtb_plugin.annotation.suggesting import choose, sample_new
+    from cmtb_plugin.annotation.sentence_ids import id_of, with_id
+    from cmtb_plugin.annotation.suggesting import choose, is_done, sample_new
     from cmtb_plugin.corpus.conll import read_conllu, write_conllu
     from cmtb_plugin.corpus.lines import display_name
-    from cmtb_plugin.corpus.sentence import Tree
+    from cmtb_plugin.corpus.sentence import Sentence, Tree
     from cmtb_plugin.parsing.columns import with_id_and_text
     from cmtb_plugin.progress import progress
-    from cmtb_plugin.segmentation.reading import read_sentences
 
     check_range("-n", options.number, 1)
     check_range("--sample", options.sample, 1)
     done = [sentence for path in options.exclude for sentence in read_conllu(path)]
     parser = open_parser(options, probabilities=True)
-    read = read_sentences(options.input, parser.segmenter, options.layout)
-    named = (with_id_and_text(sentence, number) for number, sentence in enumerate(read, 1))
-    sample, count = sample_new(named, done, max(options.sample, options.number))
+    parser.record, approved = True, set(parser.model.card.approved)
+    taken = set(map(id_of, done))
+
+    def candidates() -> Iterator[Sentence]:
+        for number, sentence in enumerate(read_input(options, parser), 1):
+            if is_done(sentence, approved):
+                done.append(sentence)
+            # Another segmenter may have given this number to another sentence of the text.
+            elif id_of(sentence) == str(number) and str(number) in taken:
+                yield with_id_and_text(with_id(sentence, None), number)
+            else:
+                yield with_id_and_text(sentence, number)
+
+    sample, count = sample_new(candidates(), done, max(options.sample, options.number))
     parses = progress(parser.stream(sample), "parsing", "sentences")
     trees = [sentence for sentence in parses if isinstance(sentence, Tree)]
     chosen = [trees[place] for place in itertools.islice(choose(trees, done), options.number)]
@@ -74,65 +91,30 @@ def suggest(options: Options) -> None:
     say(f"Chose {len(chosen):,} of {among} sentences, with {sum(map(len, chosen)):,} words.")
 
 
-def review(options: Options) -> None:
-    """List the arcs of your own trees that a model disputes most firmly: likely slips."""
-    from cmtb_plugin.annotation.reviewing import disputes
-    from cmtb_plugin.corpus.conll import read_partial_trees
-    from cmtb_plugin.parsing.columns import warn_of_unknown_tags
-    from cmtb_plugin.storage.atomic import text_output
+def merge(options: Options) -> None:
+    """Put corrected sentences back into their corpus, by sent_id."""
+    from cmtb_plugin.annotation import merging
+    from cmtb_plugin.corpus.conll import read_annotated, read_conllu, write_conllu
 
-    check_range("-n", options.number, 1)
-    trees = [tree for path in options.trees for tree in read_partial_trees(path)]
-    parser = open_parser(options)
-    trees = list(warn_of_unknown_tags(trees, parser.model.inventory))
-    found = disputes(parser.model, trees, parser.language)
-    records = [_record(dispute) for dispute in found[: options.number]]
-    with text_output(options.output) as file:
-        if options.json:
-            print(json.dumps(records, ensure_ascii=False, indent=2), file=file)
-        elif records:
-            file.writelines(_table(records))
-    say(f"Listed {len(records):,} of {len(found):,} disputed arcs.")
-
-
-def _record(dispute: "Dispute") -> dict[str, Any]:
-    sentence, index = dispute.sentence, dispute.word
-    file, _, line = sentence.where_is(index).rpartition(", line ")
-
-    def arc(head: int | None, label: str) -> dict[str, Any]:
-        return {
-            "head": head,
-            "head_word": sentence.words[head - 1] if head else None,
-            "label": label,
+    corpus, lines = list(read_conllu(options.corpus)), []
+    for path in options.rounds:
+        merged = merging.merge(corpus, read_annotated(path), options.checked)
+        if merged.overruled and not options.replace:
+            old, new = merged.overruled[0]
+            raise CmtbError(
+                f"{new.where} would replace other work of yours, in {old.where}. "
+                f"Such sentences: {len(merged.overruled):,}.\n"
+                "Add --replace if the round is right, or else take them out of it."
+            )
+        corpus = merged.sentences
+        counts = {
+            "merged as checked": merged.checked,
+            "merged with your changes, but not as checked": merged.changed,
+            "of them new to the corpus, at its end": merged.added,
+            "left out, since only a model has written them": merged.untouched,
         }
-
-    return {
-        "odds": round(dispute.odds, 1),
-        "file": file,
-        "line": int(line),
-        "sent_id": sentence.comment("sent_id"),
-        "id": index + 1,
-        "word": sentence.words[index],
-        "yours": arc(sentence.heads[index], sentence.labels[index]),
-        "model": arc(dispute.head, dispute.label),
-    }
-
-
-def _table(records: list[dict[str, Any]]) -> Iterator[str]:
-    def arc(head: int | None, head_word: str | None, label: str) -> str:
-        return f"{label} of {head} {head_word}" if head else label
-
-    rows = [("Odds", "Place", "sent_id", "Word", "Yours", "The model's")]
-    rows += [
-        (
-            f"{record['odds']:,.0f}",
-            f"{record['file']}:{record['line']}",
-            record["sent_id"] or "-",
-            f"{record['id']} {record['word']}",
-            arc(**record["yours"]),
-            arc(**record["model"]),
-        )
-        for record in records
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+        lines.append(f"{path}: {'; '.join(f'{n:,} {what}' for what, n in counts.items() if n)}.")
+        if merged.changed or merged.untouched:
+            lines.append("If you have checked them all, add --checked all.")
+    write_conllu(corpus, options.output)
+    say("\n".join(lines))

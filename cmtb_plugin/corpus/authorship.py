@@ -57,10 +57,14 @@ def has_record(sentence: Sentence) -> bool:
     return f"{RECORD}=" in "|".join(sentence.misc) and any(map(_ITEM.search, sentence.misc))
 
 
+def checked_mark(sentence: Sentence) -> bool | None:
+    """What the comment `# checked = yes` says, if it is there. A name or a date is a yes too."""
+    marks = filter(None, (_MARK.fullmatch(line) for _, line in sentence.other_lines))
+    return max((mark[1] is None or mark[1].lower() not in _NOT_YET for mark in marks), default=None)
+
+
 def is_checked(sentence: Sentence) -> bool:
-    """By the comment `# checked = yes`. A name or a date does as well as the yes."""
-    marks = (_MARK.fullmatch(line) for _, line in sentence.other_lines)
-    return any(mark and (mark[1] is None or mark[1].lower() not in _NOT_YET) for mark in marks)
+    return bool(checked_mark(sentence))
 
 
 def with_checked(sentence: Kind, value: str | None = "yes") -> Kind:
@@ -143,9 +147,19 @@ def users_part(sentence: Sentence) -> Sentence:
 
 
 def is_changed(sentence: Sentence, columns: Iterable[str] = COLUMNS) -> bool:
-    """Whether the user has written in one of the columns of a sentence that has a record."""
-    authors = authors_of(sentence)
-    return any(Author.USER in authors[column] for column in columns)
+    """Whether the user has written in one of the columns since the last parse."""
+    records, authors = _records(sentence), authors_of(sentence)
+    return any(
+        author == Author.USER and _KEPT not in record[_CELLS[column]]
+        for column in columns
+        for author, record in zip(authors[column], records, strict=True)
+    )
+
+
+def is_touched(sentence: Sentence) -> bool:
+    """Whether any word or cell is the user's."""
+    authors = authors_of(sentence).values()
+    return bool(new_words(sentence)) or any(Author.USER in own for own in authors)
 
 
 def new_words(sentence: Sentence) -> list[int]:

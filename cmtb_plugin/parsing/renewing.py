@@ -12,13 +12,15 @@ from cmtb_plugin.corpus.authorship import (
     authors_of,
     emptied,
     has_record,
+    is_changed,
     is_checked,
     new_words,
     with_checked,
     with_record,
 )
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
-from cmtb_plugin.parsing.engine import Engine
+from cmtb_plugin.parsing.columns import untagged
+from cmtb_plugin.parsing.engine import Engine, Inventory
 
 Parse = Callable[[Sequence[Sentence], bool], list[Tree]]
 """Fills the cells that are _. Unless its second argument is true, it replaces all arcs."""
@@ -66,12 +68,23 @@ def is_final(sentence: Sentence, approved: Collection[str]) -> bool:
     return is_users and None not in sentence.heads and BLANK not in sentence.labels
 
 
-def to_be_retagged(sentence: Sentence, columns: Collection[str]) -> Sentence:
-    """What these columns had in the input of an earlier parse becomes the model's to renew."""
+def to_be_retagged(sentence: Sentence, inventory: Inventory) -> Sentence:
+    """Tags and features that came with the input are given up. What the user has written since a
+    parse is not."""
+    if is_checked(sentence):
+        return sentence
+    if not has_record(sentence):
+        return untagged(sentence, inventory)
     authors = authors_of(sentence)
-    for column in columns:
+    for column in ("tags", "features") if inventory.features else ("tags",):
         authors[column] = [Author.MODEL if by == Author.INPUT else by for by in authors[column]]
     return with_record(sentence, authors, new_words(sentence))
+
+
+def afresh(sentence: Sentence) -> Sentence:
+    """As if nobody had annotated it."""
+    nobodys = {column: [Author.MODEL] * len(sentence) for column in COLUMNS}
+    return with_checked(emptied(sentence, nobodys), None)
 
 
 def tree_key(sentence: Sentence) -> str:
@@ -97,10 +110,12 @@ def _first_authors(sentence: Sentence, keep: bool, giver: Author) -> Authors:
 def _for_renewal(sentence: Sentence, keep: bool, has_tagger: bool) -> tuple[Sentence, Authors]:
     """What the model is handed, and whose each cell of its parse will be."""
     authors = authors_of(sentence)
-    keeps_arcs = keep and any(Author.USER in own for own in authors.values())
-    handed = [*ARC * keeps_arcs, *["tags"] * (not has_tagger)]
-    given = emptied(sentence, {name: own for name, own in authors.items() if name not in handed})
-    return given, authors
+    if keep and is_changed(sentence, ARC):
+        kept = _first_authors(sentence, True, Author.USER)
+        authors |= {column: kept[column] for column in ARC}
+    # A model without a tagger needs the last one's tags.
+    renewed = {name: own for name, own in authors.items() if has_tagger or name != "tags"}
+    return emptied(sentence, renewed), authors
 
 
 def _with_gaps_of(given: Sentence, tree: Tree, authors: Authors) -> Tree:

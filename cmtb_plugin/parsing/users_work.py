@@ -3,7 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from cmtb_plugin.corpus.authorship import COLUMNS, Author, authors_of, new_words, users_part
+from cmtb_plugin.corpus.authorship import (
+    COLUMNS,
+    Author,
+    authors_of,
+    has_record,
+    is_checked,
+    new_words,
+    users_part,
+)
 from cmtb_plugin.corpus.conll import read_conllu
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
@@ -31,6 +39,15 @@ def holds_only_models_writing(path: PathLike, inputs: Iterable[PathLike] = ()) -
     except CmtbError:
         return False
     return count > 0 and all(additions <= kept[words] for words, additions in taken_over)
+
+
+def survives_parsing(sentence: Sentence, keep: bool) -> bool:
+    """Whether its parse holds all that is the user's, unless more is asked to be replaced."""
+    if set(sentence.enhanced) != {BLANK}:
+        stays = is_checked(sentence) or (keep and not has_record(sentence))
+        return stays and None not in sentence.heads and BLANK not in sentence.labels
+    has_no_arcs = set(sentence.heads) == {None} and set(sentence.labels) == {BLANK}
+    return keep or has_no_arcs or has_record(sentence) or is_checked(sentence)
 
 
 def _additions(sentence: Sentence) -> set[object]:

@@ -1,7 +1,5 @@
-"""`cmtb parse`, `suggest` and `review` around an engine without a network."""
+"""`cmtb parse` and `suggest` around an engine without a network."""
 
-import json
-import math
 import sys
 from dataclasses import replace
 
@@ -47,7 +45,7 @@ def engine(monkeypatch):
 
 def test_output_is_valid_without_the_old_graph_and_with_ids_and_texts(cmtb, engine, write):
     path = write("in.conllu", BARE + ENHANCED + BARE)
-    outcome = cmtb("parse", "model", path, "--probabilities", "-o", path)
+    outcome = cmtb("parse", "model", path, "--probabilities", "-o", path, "--replace")
     assert "sentence 2 (line 9): its empty nodes are left out" in outcome.err
     validate(path, "sv")
     first, second, _ = once = read_trees(path)
@@ -60,7 +58,7 @@ def test_output_is_valid_without_the_old_graph_and_with_ids_and_texts(cmtb, engi
 def test_keep_leaves_the_graph_of_a_whole_tree_only(cmtb, engine, write):
     engine.inventory = replace(engine.inventory, features=["Case=Nom"] * 3)
     whole = ENHANCED.replace("_\t_\t0", "_\tMood=Ind\t0")
-    assert cmtb("parse", "model", write("a", whole), "--keep").out == whole
+    assert cmtb("parse", "model", write("a", whole), "--keep", "--no-record").out == whole
     out = cmtb("parse", "model", write("b", whole.replace("2\tnsubj", "_\tnsubj")), "--keep").out
     assert "2\tnsubj\t_\tGloss=we" in out
     assert "2.1" not in out
@@ -96,32 +94,40 @@ def test_suggest_goes_on_where_the_last_round_ended(cmtb, engine, write, tmp_pat
     )
 
 
-def test_review_lists_the_firmest_disputes_with_their_places(cmtb, engine, write):
-    engine.noise = 0
-    engine.arcs = {("ser", 0): 30, ("vi", 2): 30, ("dem", 2): 3, ("nu", 2): 30, ("ja", 2): 30}
-    engine.labels = {("vi", 2, "nsubj"): 30, ("dem", 2, "obj"): 9, ("nu", 2, "obl:mod"): 30}
-    trees = conllu("""
-        # sent_id = s1
-        1 vi _ _ _ _ 2 obj _ _
-        2 ser _ _ _ _ 0 root _ _
-        3 dem _ _ _ _ 1 _ _ _
-        4 nu _ _ _ _ 2 clf _ _
-        5 ja _ _ _ _ _ _ _ _
+def test_suggest_repeats_neither_a_sentence_nor_an_id_under_another_segmenter(cmtb, engine, write):
+    text = write("text.txt", "Vi går hem nu; ni står kvar där. Katten sover i solen. De ser oss.")
+    done = conllu("""
+        # sent_id = 1
+        1 Vi _ _ _ _ _ _ _ _
+        2 går _ _ _ _ _ _ _ _
+        3 hem _ _ _ _ _ _ _ _
+        4 nu; _ _ _ _ _ _ _ _
+
+        # sent_id = 2
+        1 ni _ _ _ _ _ _ _ _
+        2 står _ _ _ _ _ _ _ _
+        3 kvar _ _ _ _ _ _ _ _
+        4 där. _ _ _ _ _ _ _ _
+
+        # sent_id = 3
+        1 Katten _ _ _ _ _ _ _ _
+        2 såver _ _ _ _ _ _ _ _
+        3 i _ _ _ _ _ _ _ _
+        4 solen. _ _ _ _ _ _ _ _
     """)
-    path = write("mine.conllu", trees)
-    label, head = json.loads(cmtb("review", "model", path, "--json").out)
-    assert (label["file"], label["line"], label["sent_id"]) == (str(path), 2, "s1")
-    assert label["model"] == {"head": 2, "head_word": "ser", "label": "nsubj"}
-    assert (head["word"], head["model"]["head"]) == ("dem", 2)
-    assert head["odds"] == round(math.exp(3), 1)
-    _, row = cmtb("review", "model", path, "-n", 1).out.splitlines()
-    assert " ".join(row.split()) == f"1,000,000,000 {path}:2 s1 1 vi obj of 2 ser nsubj of 2 ser"
-    mistyped = write("typo.conllu", trees.replace("clf", "olb"))
-    assert "olb of 2 ser" in cmtb("review", "model", mistyped).out
+    out = cmtb("suggest", "model", text, "--exclude", write("done.conllu", done)).out
+    (tree,) = read_trees(write("next.conllu", out))
+    assert tree.text == "De ser oss." and tree.comment("sent_id").startswith("3-")
 
 
-def test_the_runtime_imports_nothing_heavy():
-    modules = ("parser", "calibration", "suggesting", "reviewing")
-    code = "".join(f"import cmtb_plugin.runtime.{module}\n" for module in modules)
+def test_suggest_passes_over_what_is_checked_in_a_corpus(cmtb, engine, write):
+    parsed = cmtb("parse", "model", write("text.txt", "Vi går hem. De ser oss.")).out
+    out = cmtb("suggest", "model", write("corpus.conllu", f"# checked = yes\n{parsed}")).out
+    assert [tree.text for tree in read_trees(write("next.conllu", out))] == ["De ser oss."]
+
+
+def test_the_commands_of_a_round_import_nothing_heavy():
+    modules = ("suggesting", "merging", "release.repository")
+    code = "".join(f"import cmtb_plugin.annotation.{module}\n" for module in modules)
     code += "import sys; print({'torch', 'numba', 'scipy', 'spacy'} & set(sys.modules))"
     assert run(sys.executable, "-c", code).stdout == "set()\n"
