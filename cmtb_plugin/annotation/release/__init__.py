@@ -1,0 +1,1 @@
+"""The repository that Universal Dependencies asks for, by its release checklist."""
