@@ -6,9 +6,10 @@ import numpy as np
 
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.parsing.arcs import Arcs
 from cmtb_plugin.parsing.batch import MAX_WORDS
 from cmtb_plugin.parsing.batching import batches
-from cmtb_plugin.parsing.decoding import Arcs, best_arcs
+from cmtb_plugin.parsing.columns import untagged
 from cmtb_plugin.parsing.engine import Engine
 
 _TEMPERATURES = sorted(2 ** (np.arange(-12, 49) / 12), key=lambda value: abs(np.log(value)))
@@ -30,14 +31,16 @@ class Calibration:
     def add(self, engine: Engine, gold: Sequence[Sentence], language: str) -> None:
         fitting = [sentence for sentence in gold if 0 < len(sentence) <= MAX_WORDS]
         if engine.inventory.has_tagger:
-            fitting = [sentence.without_tags() for sentence in fitting]
+            fitting = [untagged(sentence, engine.inventory) for sentence in fitting]
         for _, batch in batches(fitting, language):
-            arcs = best_arcs(engine, batch, engine.score(batch))
+            arcs = Arcs(engine, batch, engine.score(batch))
             right = _rightness(arcs.heads.tolist(), list(batch.column("heads")))
             self.arcs += int(np.isfinite(right).sum())
             self._head_errors += [
                 np.nansum((arcs.head_probabilities(t) - right) ** 2) for t in _TEMPERATURES
             ]
+            # The arcs score their labels when first asked, and the next trial changes the weights.
+            arcs.label_probabilities(1.0, right)
             self._parsed.append((arcs, _rightness(arcs.labels, list(batch.column("labels")))))
 
     def temperatures(self) -> tuple[float, float]:
