@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from cmtb_plugin.corpus.authorship import (
     ARC,
@@ -83,14 +83,12 @@ def read_corrections(paths: Iterable[PathLike], which: str | None = None) -> Cor
 
 
 def _users_changes(sentence: Sentence) -> Example:
-    """The model's tags stay, for a parser that needs tags, but they count for nothing."""
     authors = authors_of(sentence)
-    own = replace(emptied(sentence, authors), tags=sentence.tags)
     weights = (
         tuple(float(author != Author.MODEL) for author in authors[column])
         for column in ("heads", "tags", "features")
     )
-    return Example(own, Weights(*weights))
+    return Example(emptied(sentence, authors), Weights(*weights))
 
 
 def sentence_key(sentence: Sentence) -> str:
