@@ -20,7 +20,7 @@ from cmtb_plugin.parsing.valid_trees import Choices, Evidence, make_valid, rules
 
 _TAG_WEIGHT = 0.5
 """The network has read the tags before it scores the labels, so in full they would count twice."""
-_BENDS_RULES = re.compile("Polarity=Neg|Poss=Yes|ExtPos=|Typo=Yes")
+_bends_rules = functools.lru_cache(10_000)(re.compile("Polarity=Neg|Poss=Yes|ExtPos=").search)
 _OUTER_TAG = re.compile(r"ExtPos=([^|]*)")
 
 
@@ -117,8 +117,7 @@ class Arcs:
         sentence, own = self._batch.sentences[place], slice(*self._starts[place : place + 2])
         rules, tags = self._rules, self._first.tags[own].tolist()
         traits = Traits(rules, has_arcs=self._keep)
-        if _BENDS_RULES.search("|".join(self.features[own])):
-            _note_features(traits, sentence, self.features[own], tags)
+        _note_features(traits, sentence, self.features[own], tags)
         for word, (label, tag) in enumerate(
             zip(self._given_labels[own], sentence.tags, strict=True), 1
         ):
@@ -152,11 +151,11 @@ class Arcs:
 
 def _note_features(traits: Traits, sentence: Sentence, found: list[str], tags: list[int]) -> None:
     """`found` has the sentence's own features, and the model's where it has none."""
-    for word, (given, features) in enumerate(zip(sentence.features, found, strict=True), 1):
-        if given != BLANK:
-            traits.note_given(word, given)
-        elif features != BLANK:
-            traits.note_guessed(word, features, tags[word - 1])
+    for word in itertools.compress(itertools.count(), map(_bends_rules, found)):
+        if sentence.features[word] == BLANK:
+            traits.note_guessed(word + 1, found[word], tags[word])
+        else:
+            traits.note_given(word + 1, found[word])
     for word in _having("Typo=Yes", sentence.features[:-1]):
         is_bare = sentence.features[word + 1] == sentence.lemmas[word + 1] == BLANK
         if is_bare and sentence.misc_value(word, "SpaceAfter") != "No":

@@ -58,6 +58,10 @@ class Batch:
     def word_types(self, known: Mapping[str, str]) -> WordTypes:
         """`known` gives a model's own code for each normal one. Other languages count as ours."""
         default = known[normal_code(self.language)]
+        if "Lang=" not in "".join(self.column("misc")):
+            words = self.column("words")
+            rows = dict(zip(dict.fromkeys(words), itertools.count()))
+            return WordTypes({default: list(rows)}, self.padded(map(rows.__getitem__, words)))
         own = [known.get(_marked_language(misc), default) for misc in self.column("misc")]
         keys = list(zip(own, self.column("words"), strict=True))
         by_language: dict[str, list[str]] = {}

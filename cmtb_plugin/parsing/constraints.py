@@ -5,10 +5,10 @@ import numpy as np
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, universal_label
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parsing.batch import Batch
+from cmtb_plugin.parsing.costs import FORBIDDEN
 from cmtb_plugin.parsing.doubt import log_softmax
 from cmtb_plugin.parsing.engine import Scores
 from cmtb_plugin.parsing.labels import Labels
-from cmtb_plugin.parsing.search import FORBIDDEN
 
 _HEADS_TRIED = 8
 """A given label is scored under this many of the word's best heads, since each costs a pass."""

@@ -1,5 +1,6 @@
 """What a trained network gives, whether PyTorch or an inference engine runs it."""
 
+import itertools
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -31,7 +32,7 @@ class Inventory:
     def given_tags(self, batch: Batch) -> np.ndarray:
         """(sentences, words). A tag that training has not seen counts as none."""
         ids = {tag: number for number, tag in enumerate(self.tags, FIRST_TAG)}
-        given = batch.padded(ids.get(tag, NO_TAG) for tag in batch.column("tags"))
+        given = batch.padded(map(ids.get, batch.column("tags"), itertools.repeat(NO_TAG)))
         if self.reads_tags and not self.has_tagger and (given == NO_TAG).any():
             sentence, word = np.argwhere(given == NO_TAG)[0].tolist()
             raise CmtbError(

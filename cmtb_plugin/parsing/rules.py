@@ -236,7 +236,7 @@ def punctuation_conflicts(tree: Analysis, mark: int, rules: Rules) -> Iterator[C
     between, is_mark = range(mark + step, head, step), (mark, LABEL, rules.punct)
     phrase = {head, mark}
     for word in between:
-        path = _path_up(heads, word, phrase)
+        path = path_up(heads, word, phrase)
         if path[-1]:
             phrase.update(path)
         else:
@@ -251,13 +251,14 @@ def punctuation_conflicts(tree: Analysis, mark: int, rules: Rules) -> Iterator[C
     crossing = [word for word in between if heads[word] in behind]
     crossing += [word for word in behind if heads[word] in between]
     if crossing:
-        path = _path_up(heads, head, ())
+        path = path_up(heads, head, ())
         above = sum(1 << x for x in path)
         kept = [is_mark, (mark, HEAD, 1 << head), *((x, HEAD, above) for x in path[:-1])]
         yield from ([*kept, (x, HEAD, 1 << heads[x])] for x in crossing if heads[x] not in path)
 
 
-def _path_up(heads: list[int], word: int, ends: Collection[int]) -> list[int]:
+def path_up(heads: list[int], word: int, ends: Collection[int]) -> list[int]:
+    """From the word through its heads to one of `ends`, or else to 0."""
     path = [word]
     while word and word not in ends:
         word = heads[word]

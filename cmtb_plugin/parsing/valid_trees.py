@@ -1,16 +1,21 @@
 """The best trees that UD's validator accepts, for a whole batch."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cmtb_plugin.corpus.sentence import BLANK
 from cmtb_plugin.corpus.universal import UNIVERSAL_TAGS
+from cmtb_plugin.parsing.costs import Asking, Costs, as_costs
 from cmtb_plugin.parsing.decoder import decode_batch
 from cmtb_plugin.parsing.engine import IMPOSSIBLE
 from cmtb_plugin.parsing.rules import Analysis, Rules, Traits, is_ud, rules_for, suspects
-from cmtb_plugin.parsing.search import Asking, Faults, Search
+from cmtb_plugin.parsing.search import Faults, Search
+
+_ByArcs = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""From heads and words to a row for each of those arcs, with an item for each label."""
 
 
 class Choices(NamedTuple):
@@ -29,8 +34,7 @@ class Evidence(NamedTuple):
     tags: np.ndarray
     labels: np.ndarray
     """Under the heads that were chosen first."""
-    more_labels: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    """From heads and words to the scores of those arcs' labels."""
+    more_labels: _ByArcs
 
 
 def rules_of(labels: Sequence[str], tags: Sequence[str], given_labels: Iterable[str] = ()) -> Rules:
@@ -63,30 +67,35 @@ def make_valid(
     labels = _widened(evidence.labels, len(rules.label_names))
     starts = [0, *evidence.is_word.sum(axis=1).cumsum().tolist()]
     columns = [column.tolist() for column in first]
+    arcs, labels, tags = map(as_costs, (evidence.arcs, labels, tags))
 
     def mend(sentence: int) -> Asking[None]:
         own = slice(starts[sentence], starts[sentence + 1])
         tree = Analysis(*([-1, *column[own]] for column in columns))
-        arcs = evidence.arcs[own, : len(tree.heads)]
-        search = Search(tree, arcs, labels[own], tags[own], traits_of(sentence))
+        rows = arcs[own, : len(tree.heads)], labels[own], tags[own]
+        search = Search(Costs(tree, *rows, traits_of(sentence)))
         yield from search.mend(Faults(*map(frozenset, faults[sentence])))
         for column, mended in zip(columns, search.tree, strict=True):
             column[own] = mended[1:]
 
-    searches = [(starts[sentence] - 1, mend(sentence)) for sentence in faults]
-    answers: Iterable = [None] * len(searches)
-    while searches:
-        waiting, asked = [], []
-        for (before, search), answer in zip(searches, answers, strict=True):
-            try:
-                word, head = search.send(answer)
-            except StopIteration:
-                continue
-            waiting.append((before, search))
-            asked.append((head, before + word))
-        if searches := waiting:
-            answers = _widened(evidence.more_labels(*np.array(asked).T.copy()), labels.shape[1])
+    def label_costs(heads: np.ndarray, words: np.ndarray) -> np.ndarray:
+        return as_costs(_widened(evidence.more_labels(heads, words), len(rules.label_names)))
+
+    _run_together({starts[sentence]: mend(sentence) for sentence in faults}, label_costs)
     return Choices(*map(np.array, columns))
+
+
+def _run_together(searches: dict[int, Asking[None]], label_costs: _ByArcs) -> None:
+    """Each stands under the place of its first word. One call answers what they all ask."""
+    answers: dict[int, Any] = dict.fromkeys(searches)
+    while answers:
+        asked = {}
+        for start, answer in answers.items():
+            with contextlib.suppress(StopIteration):
+                word, head = searches[start].send(answer)
+                asked[start] = head, start + word - 1
+        found = label_costs(*np.array([*asked.values()]).T.copy()) if asked else ()
+        answers = dict(zip(asked, found, strict=True))
 
 
 def best_valid_tree(
@@ -126,6 +135,6 @@ def best_valid_tree(
 
 def _widened(scores: np.ndarray, width: int) -> np.ndarray:
     """The names that the model lacks are a last resort."""
-    wide = np.full((len(scores), width), IMPOSSIBLE)
+    wide = np.full((len(scores), width), IMPOSSIBLE, np.result_type(scores, np.float32))
     wide[:, : scores.shape[1]] = scores
     return wide

@@ -1,7 +1,7 @@
 """What the small network reads of each word. Stored models depend on these very features."""
 
-import functools
 import unicodedata
+import weakref
 import zlib
 
 import numpy as np
@@ -14,6 +14,11 @@ from cmtb_plugin.parsing.batch import Arrays, Batch
 
 SPELLING_BUCKETS = 1 << 13
 
+_MOST_WORDS_REMEMBERED = 50_000
+_Rows = dict[str, dict[str, bytes]]
+_remembered: weakref.WeakKeyDictionary[Lexicon, _Rows] = weakref.WeakKeyDictionary()
+_remembered_without_lexicon: _Rows = {}
+
 
 def word_inputs(batch: Batch, lexicon: Lexicon | None) -> Arrays:
     """`spellings`, and with a lexicon `vectors` and `clusters`, for each distinct word.
@@ -24,19 +29,31 @@ def word_inputs(batch: Batch, lexicon: Lexicon | None) -> Arrays:
     known = {normal_code(code): code for code in (lexicon.tables if lexicon else [batch.language])}
     check_choice("language for this model", normal_code(batch.language), known)
     types = batch.word_types(known)
-    spellings = [
-        _spelling_ids(word, language)
-        for language, words in types.by_language.items()
-        for word in words
-    ]
-    inputs = {"types": types.places, "spellings": np.array(spellings, np.int64)}
-    if lexicon:
-        found = [lexicon.look_up(words, language) for language, words in types.by_language.items()]
-        inputs["vectors"], inputs["clusters"] = map(np.concatenate, zip(*found, strict=True))
-    return inputs
+    rows = [_rows(words, language, lexicon) for language, words in types.by_language.items()]
+    table = np.frombuffer(b"".join(rows), _row_type(lexicon))
+    return {"types": types.places} | {name: table[name].copy() for name in table.dtype.names or ()}
 
 
-@functools.lru_cache(maxsize=20_000)
+def _row_type(lexicon: Lexicon | None) -> np.dtype:
+    fields = [("vectors", "f4", (lexicon.dimensions,)), ("clusters", "i8", ())] if lexicon else []
+    return np.dtype([("spellings", "i8", (4,)), *fields])
+
+
+def _rows(words: list[str], language: str, lexicon: Lexicon | None) -> bytes:
+    """Most words of a batch were in an earlier one, and are remembered."""
+    by_language = _remembered.setdefault(lexicon, {}) if lexicon else _remembered_without_lexicon
+    if len(by_language.get(language, ())) > _MOST_WORDS_REMEMBERED:
+        by_language[language] = {}
+    known = by_language.setdefault(language, {})
+    if new := [word for word in words if word not in known]:
+        table = np.empty(len(new), _row_type(lexicon))
+        table["spellings"] = [_spelling_ids(word, language) for word in new]
+        if lexicon:
+            table["vectors"], table["clusters"] = lexicon.look_up(new, language)
+        known.update(zip(new, table.view(f"V{table.itemsize}").tolist(), strict=True))
+    return b"".join(map(known.__getitem__, words))
+
+
 def _spelling_ids(word: str, language: str) -> tuple[int, ...]:
     """Case and kinds of character, which all languages share, and each language's own endings."""
     categories = [unicodedata.category(letter) for letter in unicodedata.normalize("NFC", word)]

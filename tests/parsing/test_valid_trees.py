@@ -78,7 +78,8 @@ def test_random_scores_give_valid_trees_with_and_without_given_tags(engine):
 
 
 def test_a_tree_is_valid_even_if_every_search_gives_up(monkeypatch):
-    monkeypatch.setattr(search, "_STEPS", 1)
+    for name in ("_FEW_STEPS", "_STEPS", "_MANY_STEPS"):
+        monkeypatch.setattr(search, name, 1)
     given = [replace(s, tags=("PUNCT", "_", "_") * 4) for s in sentences([12] * 20)]
     assert errors(Parser(RandomEngine()).parse_sentences(given)) == []
 
@@ -98,7 +99,9 @@ def test_a_valid_best_tree_is_not_changed():
 def better_trees(engine, tree):
     """Every analysis that scores more, by enumeration."""
     arcs, labels, tags, _ = engine.tables(replace(tree, tags=("_",) * len(tree)))
-    tags = _TAG_WEIGHT * tags
+    tags, first = _TAG_WEIGHT * tags, unruled(engine, tree.without_tags())
+    for word in np.flatnonzero(np.array(first.labels) == "punct"):
+        labels[word, 1:] = labels[word, first.heads[word]]
     label_names, tag_names = engine.inventory.labels, engine.inventory.tags
 
     def options(word, head):
