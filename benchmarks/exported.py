@@ -13,7 +13,7 @@ from benchmarks.common import cpu_seconds, data_file, print_table
 from benchmarks.speed_models import PRECISIONS, Models
 from cmtb_plugin import Parser, Tree, load_parser, read_conllu, score_trees, write_conllu
 from cmtb_plugin.corpus.conll import format_conllu, read_trees
-from cmtb_plugin.network.int8_encoder import GraphBuilder
+from cmtb_plugin.network.graph_builder import GraphBuilder
 from cmtb_plugin.parsing.batch import Batch
 from cmtb_plugin.pretrained.graph import Graph
 from cmtb_plugin.pretrained.pieces import PADDING

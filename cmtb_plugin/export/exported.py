@@ -20,7 +20,7 @@ from cmtb_plugin.storage.atomic import PathLike
 
 logger = logging.getLogger(__name__)
 
-_PIECES_AT_A_TIME = 256
+_PIECES_AT_A_TIME, _ARCS_AT_A_TIME = 256, 96
 """So few that a layer's results are still in the CPU's cache when the next one reads them."""
 
 
@@ -47,14 +47,17 @@ class ExportedModel:
         arrays |= graphs["read_tagged" if spare_tagger else "read"](arrays)
 
         def labels(heads: np.ndarray, words: np.ndarray | None = None) -> np.ndarray:
-            if words is None:
-                return graphs["label"](arrays | {"heads": heads})["labels"]
-            # Each arc passes for a sentence of one word, with its head in the root's place.
-            states = arrays["states"][arc_ends(batch.is_word, heads, words)]
-            alone = {"is_word": np.ones((len(heads), 1), bool), "heads": np.zeros_like(heads)}
-            return graphs["label"]({"states": states, **alone})["labels"]
+            words = np.arange(len(heads)) if words is None else words
+            ends = arrays["states"][arc_ends(batch.is_word, heads, words)]
+            parts = np.split(ends, range(_ARCS_AT_A_TIME, len(ends), _ARCS_AT_A_TIME))
+            return np.concatenate(list(map(self._labels, parts)))
 
         return Scores(arrays["arcs"], labels, arrays.get("tags"), arrays.get("features"))
+
+    def _labels(self, ends: np.ndarray) -> np.ndarray:
+        # In format 1 the graph takes sentences. Each arc is one, with its head for the root.
+        alone = {"is_word": np.ones((len(ends), 1), bool), "heads": np.zeros(len(ends), np.int64)}
+        return self._graphs["label"]({"states": ends, **alone})["labels"]
 
     def _inputs(self, batch: Batch) -> Arrays:
         if self._reader is None or self._pieces is None:

@@ -1,27 +1,24 @@
 """A trained model to one file that parses without PyTorch."""
 
-import logging
+import itertools
+import json
+import random
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import torch
 
 from cmtb_plugin.catalogue.languages import ANY_LANGUAGE, same_language
-from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.catalogue.scripts import scripts_in
+from cmtb_plugin.corpus.sentence import BLANK, Sentence
 from cmtb_plugin.export.model_file import ModelFile
 from cmtb_plugin.export.piece_table import COMMON_PIECES, PieceTable
 from cmtb_plugin.export.pieces import cut_tokenizer, scripts_of_model
-from cmtb_plugin.export.tracing import encoder_examples, float_encoder, parser_graphs
+from cmtb_plugin.export.tracing import parser_graphs
 from cmtb_plugin.network.bilstm import FusedBiLstm
-from cmtb_plugin.network.frozen import typical_pieces
-from cmtb_plugin.network.int8_encoder import int8_encoder, runs_in_int8
 from cmtb_plugin.network.multilingual import MultilingualEmbedder
 from cmtb_plugin.parsing.batch import Batch
-from cmtb_plugin.pretrained.graph import Graph
-
-logger = logging.getLogger(__name__)
 
 _TEXTS = (
     ["The dog sleeps", "Come here"],
@@ -32,8 +29,8 @@ _TEXTS = (
     ],
 )
 """Two batches that differ in each of their sizes."""
-_MOST_ROUNDING = 0.2
-"""The mean error that 8 bits may cause, as a share of the deviation of what they round."""
+_SAMPLE_SHAPE = 60, 30
+"""The sentences and words of each of a lexicon's languages in a sample."""
 
 
 def export_model(
@@ -42,16 +39,20 @@ def export_model(
     """`model` is left frozen. `scripts` are by default its own; with None, all pieces are kept."""
     _fuse_lstm(model)
     model.cpu().eval().requires_grad_(False)
+    model._dropout = torch.nn.Identity()  # AllenNLP's would go on multiplying by ones.
     language, card = language or model.language, model.card
     is_own = same_language(language, model.language)
     if not is_own:
         card = replace(card, segmenter=None, scripts=[])
     batches = [_example(model, language, [text.split() for text in texts]) for texts in _TEXTS]
-    graphs, embedder = parser_graphs(model, batches), model.text_field_embedder
+    embedder = model.text_field_embedder
+    is_large = isinstance(embedder, MultilingualEmbedder)
+    # Beside an encoder, the LSTMs take too little time to be worth rounding.
+    sample = None if is_large or embedder.lexicon is None else _sample(model, language)
+    graphs = parser_graphs(model, batches, sample)
     stored = ModelFile(language=language, inventory=model.inventory, card=card, graphs=graphs)
-    if not isinstance(embedder, MultilingualEmbedder):
+    if not is_large:
         return replace(stored, lexicon=embedder.lexicon)
-    stored.graphs["encode"] = _encoder_graph(embedder, batches)
     if scripts is not None and not scripts and is_own and language != ANY_LANGUAGE:
         scripts = scripts_of_model(card, embedder.reader.glossary)
     return _with_pieces(stored, embedder, sorted(scripts or ()))
@@ -70,33 +71,28 @@ def _example(model: Any, language: str, texts: Sequence[Sequence[str]]) -> Batch
     return Batch([Sentence.from_words(x, tags * len(x) or None) for x in texts], language)
 
 
-def _encoder_graph(embedder: Any, batches: list[Batch]) -> bytes:
-    network = embedder.network
-    if runs_in_int8(network.config):
-        # With the sample that training takes, frozen layers are rounded just as they were then.
-        graph = int8_encoder(network, typical_pieces(network, embedder.reader))
-        encode, examples = encoder_examples(embedder, batches)
-        if _rounds_well(graph, examples[-1], encode(**examples[-1])):
-            return graph
-    return float_encoder(embedder, batches)
-
-
-def _rounds_well(
-    graph: bytes, inputs: dict[str, torch.Tensor], expected: dict[str, torch.Tensor]
-) -> bool:
-    """Whether an 8-bit graph gives nearly what PyTorch does."""
-    found = Graph(graph)({name: tensor.numpy() for name, tensor in inputs.items()})
-    for name, tensor in expected.items():
-        error = np.abs(found[name] - tensor.numpy()).mean() / tensor.std(dim=0).mean().item()
-        if not error <= _MOST_ROUNDING:
-            logger.warning("8 bits would spoil this network, so it is exported in 16, and slower.")
-            return False
-    return True
+def _sample(model: Any, language: str) -> Batch:
+    """Every tag, and words of each language and kind: common, rare, capitalised and unknown."""
+    tags = itertools.cycle([*model.inventory.tags, *[BLANK] * model.inventory.has_tagger])
+    generator, (count, length), sentences = random.Random(0), _SAMPLE_SHAPE, []
+    for code, table in model.text_field_embedder.lexicon.tables.items():
+        for number in range(count):
+            # Ranks are drawn by Zipf's law.
+            ranks = (int(len(table.words) ** generator.random()) - 1 for _ in range(length))
+            spell = (str, str.title, lambda word: word[::-1])[number % 3]
+            words = [spell(table.words[rank]) for rank in ranks]
+            sentence = Sentence.from_words(words, [next(tags, BLANK) for _ in words])
+            sentences.append(sentence.with_misc("Lang", [code] * length))
+    return Batch(sentences, language)
 
 
 def _with_pieces(stored: ModelFile, embedder: Any, scripts: list[str]) -> ModelFile:
     reader, vectors = embedder.reader, embedder.network.get_input_embeddings().weight.numpy()
     common = max(COMMON_PIECES, 1 + max([reader.unknown, *reader.marks[0], *reader.marks[1]]))
+    if scripts and reader.gloss_table is not None:
+        # The glosses in a user's file are likely to be in the script of those that it has met.
+        met = scripts_in(json.dumps(reader.glosser, ensure_ascii=False))
+        scripts = sorted({*scripts, *met, "Latn"})
     translations = set(reader.glossary.values())
     if scripts and (cut := cut_tokenizer(reader.tokenizer, scripts, translations, common)):
         tokenizer, kept = cut

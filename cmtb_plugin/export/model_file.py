@@ -16,6 +16,7 @@ from cmtb_plugin.parsing.card import Card
 from cmtb_plugin.parsing.engine import Inventory
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.bundle import (
+    Bundle,
     load_bundle,
     nest,
     read_bundle,
@@ -29,8 +30,10 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KIND = "parser"
+
+_STEPS = "steps of "
 
 
 @dataclass(kw_only=True)
@@ -67,7 +70,7 @@ class ModelFile:
         }
         if self.lexicon:
             file = io.BytesIO()
-            write_bundle(file, "lexicon", LEXICON_VERSION, self.lexicon.to_bundle())
+            write_bundle(file, "lexicon", LEXICON_VERSION, _in_8_bits(self.lexicon.to_bundle()))
             bundle["lexicon"] = _packed(file.getvalue())
         save_bundle(path, KIND, FORMAT_VERSION, bundle)
 
@@ -100,7 +103,21 @@ def unusable(path: PathLike, cause: object) -> CmtbError:
 
 def _lexicon(packed: Any, path: PathLike) -> Lexicon:
     file = io.BytesIO(zstd.decompress(packed))
-    return Lexicon.from_bundle(read_bundle(file, path, "lexicon", LEXICON_VERSION))
+    bundle = read_bundle(file, path, "lexicon", LEXICON_VERSION)
+    # Format 1 has no steps.
+    for name in [name for name in bundle if name.startswith(_STEPS)]:
+        bundle[name.removeprefix(_STEPS)] = bundle[name.removeprefix(_STEPS)] * bundle.pop(name)
+    return Lexicon.from_bundle(bundle)
+
+
+def _in_8_bits(lexicon: Bundle) -> Bundle:
+    """Its tables of vectors, with what 1 stands for in each row."""
+    rounded = {}
+    for name, table in lexicon.items():
+        if name.endswith((".vectors", ".spelling")):
+            steps = np.abs(table).max(axis=1, keepdims=True).astype(np.float32) / 127 + 1e-12
+            rounded |= {name: np.rint(table / steps).astype(np.int8), _STEPS + name: steps}
+    return lexicon | rounded
 
 
 def _packed(content: bytes) -> np.ndarray:

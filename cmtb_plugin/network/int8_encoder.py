@@ -6,18 +6,11 @@ Each piece's inputs are rounded on a scale of their own, so a parse does not dep
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
-from torch.nn.functional import pad
+from onnx import TensorProto, helper
 
 from cmtb_plugin.network import unpadded
-
-OPSET = 16
-
-_FUSED = ("BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization")
-_FUSED_DOMAIN = "com.microsoft"
-_ZERO, _ONE = np.uint8(128), np.float32(1)
+from cmtb_plugin.network.graph_builder import ZERO, GraphBuilder, integers, rounded_weights
 
 
 def runs_in_int8(config: Any) -> bool:
@@ -38,44 +31,6 @@ def int8_encoder(network: Any, sample: torch.Tensor) -> bytes:
     return graph.finished(states, network.config.hidden_size)
 
 
-def rounded_weights(weights: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """(outputs, inputs) in 8 bits, and what 1 stands for in each row.
-
-    A CPU without VNNI adds two neighbouring products in 16 bits, and clips the sum. With inputs
-    of up to 255, two weights fit only if they add up to 128 at most.
-    """
-    pairs = pad(weights, (0, weights.shape[1] % 2)).view(len(weights), -1, 2).sum(dim=2)
-    steps = torch.cat([weights, pairs], dim=1).abs().amax(dim=1) / 127 + 1e-12
-    return (weights / steps[:, None]).round().to(torch.int8), steps
-
-
-class GraphBuilder:
-    def __init__(self) -> None:
-        self._nodes: list[onnx.NodeProto] = []
-        self._weights: list[TensorProto] = []
-
-    def node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        """An input is the name of a result, or a constant. Gives the name of this result."""
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        name, domain = f"{operator}{len(self._nodes)}", _FUSED_DOMAIN * (operator in _FUSED)
-        self._nodes.append(helper.make_node(operator, names, [name], domain=domain, **attributes))
-        return name
-
-    def graph(self, inputs: list[onnx.ValueInfoProto], result: str, name: str) -> bytes:
-        nodes = [*self._nodes, helper.make_node("Identity", [result], [name])]
-        outputs = [helper.make_empty_tensor_value_info(name)]
-        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(_FUSED_DOMAIN, 1)]
-        graph = helper.make_graph(nodes, name, inputs, outputs, self._weights)
-        return bytes(
-            helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
-        )
-
-    def _constant(self, value: Any) -> str:
-        array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
-        self._weights.append(numpy_helper.from_array(array, f"weight{len(self._weights)}"))
-        return str(self._weights[-1].name)
-
-
 class _EncoderGraph(GraphBuilder):
     """States are (1, all pieces, dimensions), as the fused operators want them."""
 
@@ -83,7 +38,7 @@ class _EncoderGraph(GraphBuilder):
         super().__init__()
         node, self._samples = self.node, samples
         self._mask = node("Cast", "is_piece", to=TensorProto.INT32)
-        flat = node("Reshape", self._mask, _whole(-1))
+        flat = node("Reshape", self._mask, integers(-1))
         self._to_pieces = node("NonZero", flat)
         places = node("Sub", node("CumSum", flat, np.int64(0)), np.int32(1))
         self._to_windows = node("Reshape", places, node("Shape", "is_piece"))
@@ -92,7 +47,7 @@ class _EncoderGraph(GraphBuilder):
         node, first = self.node, getattr(embeddings, "padding_idx", -1) + 1
         positions = node("Mod", self._to_pieces, node("Shape", "is_piece", start=1))
         added = node("Gather", embeddings.position_embeddings.weight[first:], positions)
-        embedded = node("Unsqueeze", "embedded", _whole(0))
+        embedded = node("Unsqueeze", "embedded", integers(0))
         bias = embeddings.token_type_embeddings.weight[0]
         return self._normalized(embeddings.LayerNorm, embedded, bias, added)
 
@@ -100,7 +55,7 @@ class _EncoderGraph(GraphBuilder):
         node, own = self.node, attention.self
         results, biases = zip(*self.products(states, own.query, own.key, own.value), strict=True)
         in_windows = [
-            node("Gather", node("Squeeze", x, _whole(0)), self._to_windows) for x in results
+            node("Gather", node("Squeeze", x, integers(0)), self._to_windows) for x in results
         ]
         attended = node(
             "MultiHeadAttention", *in_windows, torch.cat(biases), self._mask,
@@ -130,8 +85,8 @@ class _EncoderGraph(GraphBuilder):
 
         largest = node("ReduceMax", node("Abs", inputs), axes=[2])
         steps = node("Add", node("Div", largest, np.float32(127)), np.float32(1e-12))
-        listed = node("Reshape", steps, _whole(-1))
-        zeros = node("Expand", _ZERO, node("Shape", listed))
+        listed = node("Reshape", steps, integers(-1))
+        zeros = node("Expand", ZERO, node("Shape", listed))
         rounded = node("QuantizeLinear", inputs, listed, zeros, axis=1)
 
         def product(layer: torch.nn.Linear) -> tuple[str, torch.Tensor]:
@@ -139,8 +94,8 @@ class _EncoderGraph(GraphBuilder):
             # The bias makes up for what rounding does to the mean input.
             usual = sample.mean(dim=0)
             bias = layer.weight @ usual - whole.float() @ ((usual - middle) / shrink) * weight_steps
-            # The operator takes only one scale for all the rows of its input.
-            result = node("MatMulIntegerToFloat", rounded, whole.T, _ONE, weight_steps, _ZERO)
+            one = np.float32(1)  # The operator takes no scale for each row of its input.
+            result = node("MatMulIntegerToFloat", rounded, whole.T, one, weight_steps, ZERO)
             return node("Mul", result, steps), layer.bias + bias
 
         return list(map(product, layers))
@@ -150,7 +105,7 @@ class _EncoderGraph(GraphBuilder):
             helper.make_tensor_value_info("embedded", TensorProto.FLOAT, [None, width]),
             helper.make_tensor_value_info("is_piece", TensorProto.BOOL, [None, None]),
         ]
-        return self.graph(inputs, self.node("Squeeze", states, _whole(0)), "encoded")
+        return self.graph(inputs, self.node("Squeeze", states, integers(0)), "encoded")
 
     def _normalized(self, norm: Any, inputs: str, bias: torch.Tensor, residual: str) -> str:
         weights = norm.weight, norm.bias, bias
@@ -170,7 +125,3 @@ def _inputs_of_products(network: Any, pieces: torch.Tensor) -> dict[torch.nn.Mod
     for hook in hooks:
         hook.remove()
     return found
-
-
-def _whole(*numbers: int) -> np.ndarray:
-    return np.array(numbers, np.int64)

@@ -10,9 +10,11 @@ from allennlp.models import Model
 
 import cmtb_plugin.parser.plugin  # noqa: F401
 from cmtb_plugin.corpus.conll import read_trees
+from cmtb_plugin.corpus.glosses import GlossTable
 from cmtb_plugin.parser.fields import to_instance
 from cmtb_plugin.parser.runs import write_archive
 from cmtb_plugin.parsing.card import Card
+from cmtb_plugin.parsing.encoder_inputs import View
 from cmtb_plugin.parsing.lemmas import learn_lemmas
 from cmtb_plugin.segmentation.segmenter import Segmenter
 from tests.support import TREEBANK
@@ -42,7 +44,7 @@ def encoder_model(encoder, steps=80, **embedder):
         "text_field_embedder": {
             "type": "multilingual_encoder", "pretrained_file": str(encoder), "output_dim": 24,
             "layers": 2, "frozen_layers": 2, "spelling_dim": 2, "standardize": True, "int8": True,
-            **embedder,
+            "gloss_dim": 2, **embedder,
         },
         "pos_tag_embedding": {"embedding_dim": 8, "vocab_namespace": "pos"},
         "tagger": {"encoder": {**lstm, "input_size": 24}, "features": True, "practice": 0.7},
@@ -60,7 +62,8 @@ def encoder_model(encoder, steps=80, **embedder):
         optimizer.zero_grad()
         model([instance["sentences"] for instance in instances[step % 4 :: 4]])["loss"].backward()
         optimizer.step()
-    model.text_field_embedder.adopt(GLOSSARY)
+    model.text_field_embedder.adopt(View(glossary=GLOSSARY, gloss_table=GlossTable().to_json()))
+    torch.nn.init.normal_(model.text_field_embedder.gloss_labels.table.weight[1:], std=0.5)
     model.card = Card(
         segmenter=Segmenter("en", exceptions={"C++": ["C++"]}).to_json(),
         report={"sources": [{"name": "sample"}]},

@@ -19,22 +19,27 @@ from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.export import exporting
 from cmtb_plugin.export.exported import word_means
+from cmtb_plugin.export.int8_lstm import int8_lstm
 from cmtb_plugin.export.model_file import ModelFile
 from cmtb_plugin.export.tracing import traced
 from cmtb_plugin.network import unpadded
-from cmtb_plugin.network.int8_encoder import int8_encoder, rounded_weights
+from cmtb_plugin.network.bilstm import FusedBiLstm
+from cmtb_plugin.network.graph_builder import GraphBuilder, rounded_weights
+from cmtb_plugin.network.int8_encoder import int8_encoder
 from cmtb_plugin.network.precision import Precision
 from cmtb_plugin.parsing.batch import Batch
+from cmtb_plugin.parsing.encoder_inputs import EncoderInputs
 from cmtb_plugin.pretrained.graph import Graph
 from tests.export.models import encoder_model
 from tests.support import DEV, FORMATS, TREEBANK, WINDOW, generators
 
 
 def mixed_batch(language):
-    """With tags and without, of one word and of several windows, and in another script."""
+    """With tags and without, of one word and of several windows, in another script, glossed."""
     trees = [*read_trees(TREEBANK)[:6], *read_trees(DEV)[:3]]
     texts = ["Hunden sover", "a", "the old dog sleeps " * WINDOW, "Мысық ұйықтайды ."]
     others = [Sentence.from_words(text.split()) for text in texts]
+    others.append(others[0].with_misc("Gloss", ["dog-DEF", "sleep-PRS.3SG"]))
     return Batch([*trees, *(tree.without_tags() for tree in trees), *others], language)
 
 
@@ -48,6 +53,7 @@ def assert_same_scores(original, exported, batch, tolerance):
     for own, true in (
         (found.arcs[possible], expected.arcs[possible]),
         (found.labels(heads), expected.labels(heads)),
+        (found.labels(heads[::2], np.arange(0, len(heads), 2)), expected.labels(heads)[::2]),
         (found.tags, expected.tags),
         (found.features, expected.features),
     ):
@@ -64,18 +70,14 @@ def reloaded(stored, tmp_path):
 
 @pytest.mark.parametrize(
     ("archive", "tolerance"),
-    [("model-1.tar.gz", 0.002), ("model-2.tar.gz", 0.002), ("model-1-encoder.tar.gz", 0.02)],
+    [("model-1.tar.gz", 0.04), ("model-2-student.tar.gz", 0.04), ("model-1-encoder.tar.gz", 0.02)],
 )
 def test_stored_archives_score_the_same_once_exported(archive, tolerance, tmp_path):
     original = load_parser(FORMATS / archive, device="cpu").model
     exported = reloaded(exporting.export_model(original), tmp_path)
     assert_same_scores(original, exported, mixed_batch(original.language), tolerance)
     tagged = Batch(read_trees(TREEBANK)[:5], original.language)
-    np.testing.assert_allclose(
-        exported.score(tagged).arcs[tagged.is_word],
-        original.score(tagged).arcs[tagged.is_word],
-        atol=50 * tolerance,
-    )
+    assert_same_scores(original, exported, tagged, tolerance)
 
 
 def test_the_lstm_of_the_paper_size_is_exported(encoder, tmp_path):
@@ -97,26 +99,57 @@ def test_every_part_of_a_model_with_an_encoder_is_exported(large_archive, large_
     assert (tree.lemmas[2], tree.features[2]) == ("sleep", "VerbForm=Fin")
 
 
-@pytest.mark.parametrize("part", ["glossary", "spelling", "centre"])
+@pytest.mark.parametrize("part", ["glossary", "spelling", "gloss_labels", "centre"])
 def test_the_comparison_notices_a_lost_part(part, large_archive, large_file):
     changed = load_parser(large_archive, device="cpu").model
     embedder = changed.text_field_embedder
     if part == "glossary":
-        embedder.adopt({})
+        embedder.adopt(replace(embedder.reader.view, glossary={}))
+    elif part == "centre":
+        embedder.projection.centre.zero_()
     else:
-        weights = embedder.projection.centre if part == "centre" else embedder.spelling.table.weight
-        weights.data.zero_()
-    batch = Batch([Sentence.from_words(["The", "hunden", "sover", "."])], "en")
+        getattr(embedder, part).table.weight.data.zero_()
+    sentence = Sentence.from_words(["The", "hunden", "sover", "."])
+    batch = Batch([sentence.with_misc("Gloss", ["DEF.SG", "", "", ""])], "en")
     with pytest.raises(AssertionError):
         assert_same_scores(changed, load_parser(large_file).model, batch, 0.02)
 
 
-def test_a_parse_does_not_depend_on_its_batch(large_file):
-    model, batch = load_parser(large_file).model, mixed_batch("en")
+@pytest.mark.parametrize("size", ["small", "large"])
+def test_a_parse_does_not_depend_on_its_batch(size, large_file):
+    model = load_parser(large_file if size == "large" else FORMATS / "parser-2.cmtb").model
+    batch = mixed_batch(model.language)
     together = model.score(batch).arcs
     for sentence, arcs in zip(batch.sentences, together, strict=True):
-        alone = model.score(Batch([sentence], "en")).arcs[0]
-        np.testing.assert_allclose(arcs[: len(alone), : len(alone) + 1], alone, atol=0.1)
+        alone = model.score(Batch([sentence], model.language)).arcs[0]
+        tolerance = 0.1 if size == "large" else 1e-3
+        np.testing.assert_allclose(arcs[: len(alone), : len(alone) + 1], alone, atol=tolerance)
+
+
+@torch.no_grad()
+def test_an_8_bit_lstm_gives_the_states_of_pytorch_whatever_the_padding_holds():
+    torch.manual_seed(0)
+    lstm = FusedBiLstm(7, 12, num_layers=2).eval()
+    inputs = torch.randn(4, 9, 7) * torch.tensor([0.1, 0.3, 1, 1, 1, 2, 3])
+    is_word = torch.arange(9) < torch.tensor([9, 1, 4, 6])[:, None]
+    builder = GraphBuilder()
+    states = int8_lstm(builder, lstm, inputs[is_word], "inputs", "is_word")
+    values = [
+        onnx.helper.make_tensor_value_info("inputs", onnx.TensorProto.FLOAT, [None, None, 7]),
+        onnx.helper.make_tensor_value_info("is_word", onnx.TensorProto.BOOL, [None, None]),
+    ]
+    graph = Graph(builder.graph(values, states, "states"))
+    found = graph({"inputs": inputs.numpy(), "is_word": is_word.numpy()})["states"]
+    np.testing.assert_allclose(found[is_word], lstm(inputs, is_word)[is_word], atol=0.015)
+
+
+@pytest.mark.parametrize("is_spoilt", [False, True])
+def test_lstms_are_rounded_unless_that_spoils_them(is_spoilt, monkeypatch):
+    if is_spoilt:
+        monkeypatch.setattr("cmtb_plugin.export.int8_lstm._HEADROOM", 0.01)
+    stored = exporting.export_model(load_parser(FORMATS / "model-2.tar.gz", device="cpu").model)
+    operators = {node.op_type for node in onnx.load_from_string(stored.graphs["read"]).graph.node}
+    assert operators & {"LSTM", "Scan"} == {"LSTM" if is_spoilt else "Scan"}
 
 
 def test_an_encoder_of_another_layout_is_exported_in_floats(encoder, tmp_path):
@@ -146,6 +179,13 @@ def test_text_in_a_script_that_was_cut_is_spelled_and_named(monkeypatch, tmp_pat
         assert not caplog.text
         assert [len(parser.parse("We are in the garden.")[0]) for _ in range(2)] == [6, 6]
     assert caplog.text.count("cut to text in Cyrl, and parses text in Latn less well") == 1
+
+
+def test_a_model_that_reads_glosses_keeps_their_pieces(large_archive, monkeypatch):
+    monkeypatch.setattr(exporting, "COMMON_PIECES", 4)
+    model = load_parser(large_archive, device="cpu").model
+    cut = EncoderInputs.from_json(exporting.export_model(model, scripts=["Cyrl"]).reader)
+    assert len(cut.splitter.pieces("garden")) == 1
 
 
 def test_another_language_does_not_get_the_segmenter(large_archive):

@@ -24,7 +24,22 @@ def test_the_first_format_still_loads():
     assert (tree.lemmas[3], tree.tags[3], tree.features[3]) == ("sleep", "VERB", "VerbForm=Fin")
 
 
-@pytest.mark.parametrize("path", [SMALL, LARGE])
+def test_the_second_format_still_loads():
+    tree = load_parser(FORMATS / "parser-2.cmtb").parse("Vi läser en bok.")[0]
+    assert (tree.heads, tree.tags[:2]) == ((2, 0, 4, 2, 2), ("PRON", "VERB"))
+
+
+def test_a_lexicon_is_stored_in_8_bits_a_number(tmp_path):
+    stored = ModelFile.load(SMALL)
+    stored.save(tmp_path / "new.cmtb")
+    old, new = (x.lexicon.tables["sv"] for x in (stored, ModelFile.load(tmp_path / "new.cmtb")))
+    assert new.words == old.words and (new.clusters == old.clusters).all()
+    for rounded, exact in ((new.vectors, old.vectors), (new.spelling, old.spelling)):
+        assert (np.abs(rounded - exact) <= np.abs(exact).max(axis=1, keepdims=True) / 220).all()
+    assert (tmp_path / "new.cmtb").stat().st_size < SMALL.stat().st_size
+
+
+@pytest.mark.parametrize("path", sorted(FORMATS.glob("*.cmtb")), ids=lambda path: path.name)
 def test_each_example_is_described(path, cmtb):
     outcome = cmtb("info", path)
     assert outcome.status == 0 and outcome.out.startswith("Language")
