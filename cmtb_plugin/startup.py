@@ -2,6 +2,7 @@
 
 import atexit
 import builtins
+import ctypes
 import functools
 import gc
 import inspect
@@ -21,7 +22,9 @@ _CONSTANTS = "spacy.symbols"
 """Nothing can stand in for a number."""
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
-_SPINS = 2_000
+_SPINS = 300
+_MALLOC_OPTIONS = {-1: 1 << 30, -2: 1 << 26, -3: 1 << 25}
+"""In bytes: M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD."""
 
 
 def is_allennlp_command() -> bool:
@@ -41,6 +44,7 @@ def prepare_command() -> None:
         os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
         os.environ.setdefault("GOMP_SPINCOUNT", str(_SPINS))
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    _keep_freed_memory()
     _import_quickly()
     atexit.register(gc.freeze)
     logging.getLogger("allennlp.common.plugins").setLevel(logging.WARNING)
@@ -49,6 +53,10 @@ def prepare_command() -> None:
         os.environ["PYTHONWARNINGS"] = "ignore::FutureWarning,ignore:pkg_resources"
         warnings.filterwarnings("ignore", category=FutureWarning)
         warnings.filterwarnings("ignore", "pkg_resources")
+
+
+def is_command() -> bool:
+    return bool(prepare_command.cache_info().currsize)
 
 
 def on_python_start() -> None:
@@ -67,6 +75,15 @@ def importing_quickly() -> Iterator[None]:
     finally:
         builtins.__import__ = original
         gc.set_threshold(*thresholds)
+
+
+def _keep_freed_memory() -> None:
+    """Each step would else give its tensors' pages back, and have the system clear them anew."""
+    if sys.platform == "linux":
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # PyTorch then asks for large pages.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            for option, size in _MALLOC_OPTIONS.items():
+                mallopt(option, size)
 
 
 def _import_quickly() -> None:

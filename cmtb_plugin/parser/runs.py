@@ -6,11 +6,12 @@ import logging
 import shutil
 import tarfile
 import tempfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from isal import igzip, isal_zlib
 
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike, atomic_path
@@ -119,7 +120,7 @@ def unpacked(archive: PathLike, cleanup: bool = True) -> Iterator[str]:
 def _unpack(path: PathLike, folder: Path) -> None:
     try:
         with (
-            gzip.open(path) as stream,
+            igzip.open(path) as stream,
             tarfile.TarFile(fileobj=stream, copybufsize=_CHUNK) as archive,
         ):
             # The filter keeps every file inside the folder. Python has it since 3.10.12 and 3.11.4.
@@ -128,7 +129,7 @@ def _unpack(path: PathLike, folder: Path) -> None:
             # The checksum comes last, where tarfile does not read.
             while stream.read(_CHUNK):
                 pass
-    except (gzip.BadGzipFile, EOFError, zlib.error, tarfile.TarError) as error:
+    except (gzip.BadGzipFile, EOFError, isal_zlib.error, tarfile.TarError) as error:
         raise _damaged(path, str(error)) from error
     except OSError as error:
         raise CmtbError(

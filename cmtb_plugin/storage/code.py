@@ -12,7 +12,7 @@ from cmtb_plugin.storage.cache import file_fingerprint, fingerprint
 _ROOT = Path(__file__).parent.parent
 _PLUMBING = (
     "errors", "progress", "startup", "storage", "parser.checkpointer", "parser.messages",
-    "parser.patches", "parser.run_folder", "parser.runs", "parser.stage",
+    "parser.patches", "parser.run_folder", "parser.runs", "parser.stage", "pretrained.threads",
 )  # fmt: skip
 """These change no result."""
 

@@ -5,6 +5,7 @@ are trained and logged as before. AllenNLP is no longer developed, so the names 
 """
 
 import functools
+import json
 import logging
 import os
 import shutil
@@ -19,6 +20,7 @@ from allennlp.data import vocabulary
 from allennlp.models import archival
 from allennlp.training import GradientDescentTrainer, gradient_descent_trainer
 from allennlp.training import util as training_util
+from torch.utils.serialization import config as serialization
 
 from cmtb_plugin.corpus.starter import LIBRARY, SAMPLE
 from cmtb_plugin.parser import run_folder, runs
@@ -26,6 +28,7 @@ from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
 from cmtb_plugin.parser.messages import plain_errors
 from cmtb_plugin.parser.patches import console
 from cmtb_plugin.parser.stage import key_of_run
+from cmtb_plugin.pretrained.devices import chosen_device
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +44,7 @@ def install() -> None:
         _wrap(module, "cached_path", _local_as_it_is)
     _wrap(archival, "cached_path", _find_finished)
     _wrap(archival, "_load_dataset_readers", _without_training_reader)
+    _wrap(archival, "_load_model", _with_mapped_weights)
     _wrap(run_logging, "prepare_global_logging", _log_to_file)
     _wrap(Tqdm, "tqdm", _bar_unless_quiet)
     # The original never reads the checksum, and leaves its folder behind when it fails.
@@ -56,6 +60,7 @@ def _wrap(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
 def _with_defaults(original: Callable[[], dict[str, str]]) -> dict[str, str]:
     """The variables that a config can read. The process's own environment is left alone."""
     defaults = {"CMTB_DATA": str(SAMPLE), "CMTB_TREEBANKS": ""}
+    defaults["CMTB_GPU"] = json.dumps(chosen_device() != "cpu")
     # By CMTB_SAMPLE the configs know the sample, which needs few steps.
     return {**defaults, **original(), "CMTB_SAMPLE": str(SAMPLE)}
 
@@ -122,6 +127,14 @@ def _without_training_reader(original: Callable[..., Any], config: Params, folde
         given = config.as_dict(quiet=True).get("validation_dataset_reader")
         config = Params({"dataset_reader": given or own})
     return original(config, folder)
+
+
+def _with_mapped_weights(
+    original: Callable[..., Any], config: Params, weights: str, folder: str, device: int
+) -> Any:
+    """Read whole, an encoder's weights would be in memory twice."""
+    with serialization.patch({"load.mmap": runs.is_ours(Path(folder))}):
+        return original(config, weights, folder, device)
 
 
 def _log_to_file(original: Callable[..., None], folder: str, *others: Any, **options: Any) -> None:
