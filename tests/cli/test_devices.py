@@ -15,6 +15,7 @@ def test_a_command_loads_its_model_onto_the_device(command, flags, number, cmtb,
 
     monkeypatch.setattr(archive, "load_archive", stop)
     monkeypatch.setattr("cmtb_plugin.pretrained.devices._count_gpus", lambda: 2)
+    monkeypatch.setattr("cmtb_plugin.pretrained.devices._runs", lambda gpu: True)
     name, *rest = command
     outcome = cmtb(name, FORMATS / "model-1.tar.gz", *rest, *(f"--device={x}" for x in flags))
     assert f"loading onto {number}." in outcome.err

@@ -1,6 +1,7 @@
 """The `allennlp` command in a fork of the tests' process, which spares ten seconds of imports."""
 
 import functools
+import importlib
 import logging
 import multiprocessing
 import os
@@ -19,7 +20,13 @@ from allennlp.common.util import install_sigterm_handler
 from cmtb_plugin.parser import plugin
 from cmtb_plugin.parser.patches import console
 
-_import_plugins = functools.cache(import_plugins)
+
+@functools.cache
+def _import_once():
+    """What each fork would otherwise import for itself."""
+    import_plugins()
+    for name in ("torch._dynamo", "sklearn.cluster"):
+        importlib.import_module(name)
 
 
 def config_of(call, folder):
@@ -34,7 +41,7 @@ class Command(multiprocessing.get_context("fork").Process):
     def __init__(self, arguments, output=None):
         super().__init__()
         self.arguments, self.output = list(map(str, arguments)), output
-        _import_plugins()
+        _import_once()
         self.start()
 
     def run(self):

@@ -92,6 +92,7 @@ def test_a_model_goes_to_the_chosen_device_ready_to_parse(device, number, monkey
 
     monkeypatch.setattr(archive, "load_archive", load_on_the_cpu)
     monkeypatch.setattr("cmtb_plugin.pretrained.devices._count_gpus", lambda: 2)
+    monkeypatch.setattr("cmtb_plugin.pretrained.devices._runs", lambda gpu: True)
     model = load_parser(MODEL, device=device).model
     assert asked == [number] and not any(module.training for module in model.modules())
 

@@ -26,6 +26,7 @@ def asked(cache, monkeypatch):
         return "cpu"
 
     monkeypatch.setattr(devices, "_count_gpus", lambda: 2)
+    monkeypatch.setattr(devices, "_runs", lambda gpu: True)
     for module in (archive, loading):
         monkeypatch.setattr(module, "chosen_device", note)
     teacher._loaded.cache_clear()

@@ -98,8 +98,10 @@ def _archive_if_finished(original: Callable[..., str], folder: str, **options: A
         original(folder, **options)
     # Only after Ctrl-C are weights named, to store a half-trained model under the final name.
     elif "weights" not in options:
+        from cmtb_plugin.parser.readers.corrected import write_model
+
         with plain_errors():
-            path = runs.write_archive(run, run / runs.ARCHIVE, options["include_in_archive"] or ())
+            path = write_model(run, options["include_in_archive"] or ())
         run_folder.finish(run)
         if not runs.is_stage(run):
             logger.info("The model is %s.", path)
