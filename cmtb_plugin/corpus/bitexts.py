@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cmtb_plugin.catalogue.languages import same_language
 from cmtb_plugin.corpus.bibles import BOOK_FORMATS, Verse, read_verses
-from cmtb_plugin.corpus.columns import SEPARATOR, verse_numbers
+from cmtb_plugin.corpus.columns import SEPARATOR, VERSE_NUMBER, verse_numbers
 from cmtb_plugin.corpus.formats import Input, files_in, open_file
 from cmtb_plugin.corpus.headings import find_columns, sheets_to_read
 from cmtb_plugin.corpus.lines import display_name, one_line, read_lines, split_tokens
@@ -68,7 +68,7 @@ def _both_sides(file: Input, language: str, pivot: str | None, options: ReadOpti
         return _from_tables(
             sheets_to_read(file, language, options.columns), language, pivot, options
         )
-    if file.format not in ("text", "brackets"):
+    if not file.may_be_table:
         raise file.refusal("two sides, the pivot's first, or else TMX or a table of both")
     lines = list(file.lines)
     if not any(line.strip() for _, line in lines):
@@ -128,16 +128,9 @@ def _from_tables(
 def _two_sides(paths: Sequence[PathLike], name: str, options: ReadOptions) -> Pairs:
     sides = [_side(path, options) for path in paths]
     if isinstance(sides[0], Side) and isinstance(sides[1], Side):
-        lines = [[text_of(item) for item in side.items] for side in sides if isinstance(side, Side)]
-        if all(map(verse_numbers, lines)) or any(verse_numbers(x).count(1) > 1 for x in lines):
-            logger.warning("%s: the verse numbers at the start of the lines are cut off.", name)
-            sides = [
-                Side("lines", list(map(_unnumbered, x) if verse_numbers(x) else x)) for x in lines
-            ]
-        sources, targets = matched_sides(paths, *sides)
-        return _with_ranges_joined(
-            [(text_of(x), text_of(y)) for x, y in zip(sources, targets, strict=True)], name
-        )
+        matched = matched_sides(paths, *_without_verse_numbers(sides[0], sides[1], name))
+        pairs = [(text_of(x), text_of(y)) for x, y in zip(*matched, strict=True)]
+        return _with_ranges_joined(pairs, name)
     source, target = (
         _with_references(side, path, options) if isinstance(side, Side) else side
         for side, path in zip(sides, paths, strict=True)
@@ -204,8 +197,17 @@ def _with_ranges_joined(pairs: Pairs, name: str) -> Pairs:
     return joined
 
 
-def _unnumbered(line: str) -> str:
-    return re.sub(r"^\s*\d+(-\d+)?[.:)]?\s", "", line)
+def _without_verse_numbers(source: Side, target: Side, name: str) -> list[Side]:
+    """A number that only one side has, and that never starts again, may be any other column."""
+    lines = [list(map(text_of, side.items)) for side in (source, target)]
+    numbers = list(map(verse_numbers, lines))
+    if not all(numbers) and all(found.count(1) < 2 for found in numbers):
+        return [source, target]
+    logger.warning("%s: the verse numbers at the start of the lines are cut off.", name)
+    return [
+        Side("lines", [VERSE_NUMBER.sub("", line) if found else line for line in side])
+        for side, found in zip(lines, numbers, strict=True)
+    ]
 
 
 def _unescaped(text: str) -> str:

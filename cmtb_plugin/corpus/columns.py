@@ -16,7 +16,7 @@ _FEWEST_NUMBERED_LINES = 3
 _ID_FIRST = re.compile(r" *[^\s\d]*\d\S* *\t")
 _NUMBER_LAST = re.compile(r"\t *-?\d+([.,]\d+)?\s*$")
 _NUMBER_FIRST = re.compile(r'\s*["(\[]?(\d{1,9})["\s.,;:)\]]')
-_VERSE_NUMBER = re.compile(r"\s*(\d{1,9})(-\d+)?[.:)]?\s")
+VERSE_NUMBER = re.compile(r"^\s*(\d{1,9})(-\d+)?[.:)]?\s")
 
 
 def refuse_columns(lines: Sequence[str], path: PathLike, other_side: Sequence[str] = ()) -> None:
@@ -59,10 +59,16 @@ def refuse_columns(lines: Sequence[str], path: PathLike, other_side: Sequence[st
 def verse_numbers(lines: Sequence[str]) -> list[int]:
     """The numbers that start the lines, if they count up and start again only from 1."""
     filled = [line for line in lines if line.strip()]
-    numbers = [int(found[1]) for found in map(_VERSE_NUMBER.match, filled) if found]
+    numbers = [int(found[1]) for found in map(VERSE_NUMBER.match, filled) if found]
     counting = sum(after in (1, before + 1) for before, after in itertools.pairwise([0, *numbers]))
     is_counted = len(set(numbers)) >= _FEWEST_NUMBERED_LINES and counting > 0.8 * len(filled)
     return numbers if is_counted else []
+
+
+def is_numbering(values: Sequence[str]) -> bool:
+    """Whether these differ in little but their digits, unlike words with numbers for tones."""
+    stems = {re.sub(r"[\d.,:-]+", "", value) for value in values}
+    return len(stems) <= 1 + len(values) // 5 and all(re.search(r"\d", value) for value in values)
 
 
 def _has_column(line: str, sentence: str) -> bool:

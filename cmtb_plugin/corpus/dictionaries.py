@@ -22,7 +22,7 @@ _LONGEST_DEFINITION = 4
 """In words. A longer one explains its word, and does not translate it."""
 _MOST_SENSES = 50
 _ASIDE = re.compile(r"(?:^|\s)(?:\([^()]*\)|\[[^\[\]]*\])")
-_BETWEEN_SENSES = re.compile(r"[;\n؛；、，،]|,(?!\d)|\s/\s|(?:^|\s)\d{1,2}[.)](?=\s)")
+_BETWEEN_SENSES = re.compile(r"[;\n؛；、，،]|,(?!\d)|\s/\s|(?<!\S)\d{1,2}[.)](?=\s)")
 _JOINT = re.compile(r"_|(?<=[^\W\d_]{2})\.(?=[^\W\d_])")
 _SHOWN = 5
 
@@ -36,17 +36,18 @@ def read_dictionary(
         senses = read_lift(file, language, options.columns)
     elif file.format == "mdf" or (file.format == "toolbox" and options.columns):
         senses = read_mdf(file, pivot, options.columns)
-    elif file.format in ("sheet", "text", "brackets") or _is_numbered_table(file):
+    elif file.format == "sheet" or file.may_be_table:
         senses = list(_table_senses(file, language, pivot, options))
     else:
         raise file.refusal("a word list: LIFT, MDF, a spreadsheet, or text with tabs or commas")
     found: dict[str, list[Entry]] = defaultdict(list)
     unused = []
     for sense in senses:
-        entries = [pair for pair in _entries(sense, file) if not same_language(pair[0], language)]
+        entries = list(_entries(sense, file))
         unused += sense.forms[:1] * (not entries)
         for code, entry in entries:
             found[code].append(entry)
+    found = {code: entries for code, entries in found.items() if not same_language(code, language)}
     if not found:
         raise CmtbError(f"{file.name} holds no word with a translation.")
     _report(file.name, "skipped without a gloss or a short definition", unused)
@@ -63,11 +64,6 @@ def read_dictionary(
             f"Leave out --source-lang, or name their place with --column translation-{pivot}=NAME."
         )
     return kept
-
-
-def _is_numbered_table(file: Input) -> bool:
-    """Rows that start with 1, or have a tag, are otherwise taken for broken CoNLL-U."""
-    return file.format == "conllu" and ".conll" not in file.name.lower()
 
 
 def _table_senses(

@@ -86,6 +86,12 @@ class Input(NamedTuple):
     def name(self) -> str:
         return display_name(self.path)
 
+    @property
+    def may_be_table(self) -> bool:
+        """Rows that start with 1, or have a tag, are otherwise taken for broken CoNLL-U."""
+        is_named = ".conll" in self.name.lower()
+        return self.format in ("text", "brackets") or (self.format == "conllu" and not is_named)
+
     def refusal(self, wanted: str) -> CmtbError:
         return CmtbError(f"{self.name} is {FORMAT_NAMES[self.format]}.\nGive {wanted}.")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cmtb_plugin.catalogue.languages import display_name, same_language
+from cmtb_plugin.corpus.columns import is_numbering
 from cmtb_plugin.corpus.formats import Input
 from cmtb_plugin.corpus.lines import one_line
 from cmtb_plugin.corpus.options import Choice
@@ -52,6 +53,7 @@ _HEADINGS = {
 }
 _ROWS_BEFORE_A_HEADER = 10
 _ROWS_TO_GUESS_FROM = 20
+_LONGEST_HEADING = 60
 
 
 class Columns(NamedTuple):
@@ -121,7 +123,7 @@ def find_columns(
         ranked = sorted(chosen, key=lambda n: (not chosen[n].language, not chosen[n].is_sure))
         return [n for n in ranked if chosen[n].role == role]
 
-    free = [n for n, x in enumerate(values) if n not in chosen and not _is_numbering(x)]
+    free = [n for n, x in enumerate(values) if n not in chosen and not is_numbering(x)]
     tagged = [n for n in free if _holds_tags(values[n]) and (n > 1 or len(free) > 2)]
     pos = next(iter(having("pos") or tagged), None)
     free = [n for n in free if n != pos]
@@ -192,10 +194,12 @@ def _header(table: Table, language: str, choices: Sequence[Choice]) -> int | Non
 def _heading(cell: str, own: str) -> _Heading | None:
     """For "English", "Gloss (French)" or "POS", but not for "English teacher"."""
     text = " ".join(re.findall(r"[^\W\d_]+", cell.lower()))
+    if kind := _kind(text):
+        return kind
     own_names = {
         " ".join(re.findall(r"[^\W\d_]+", x)) for x in (*names_of(own), display_name(own).lower())
     }
-    words = text.split()
+    words = text.split() if len(text) < _LONGEST_HEADING else []
     for cut in range(len(words) + 1):
         head, tail = " ".join(words[:cut]), " ".join(words[cut:])
         for name, rest in ((head, tail), (tail, head)):
@@ -208,7 +212,7 @@ def _heading(cell: str, own: str) -> _Heading | None:
                 return _Heading(
                     "words" if same_language(code, own) else "translation", code, is_sure
                 )
-    return _kind(text)
+    return None
 
 
 def _kind(text: str) -> _Heading | None:
@@ -241,11 +245,6 @@ def _body(table: Table, header: int | None) -> list[Row]:
         raise CmtbError(f"{table.name} holds nothing but a header.")
     # Files that were joined have the header again.
     return [row for row in rows if header is None or row.cells != table.rows[header].cells]
-
-
-def _is_numbering(values: Sequence[str]) -> bool:
-    """True of an empty column too."""
-    return all(re.fullmatch(r"\S*\d[\d.,:]*|\w+ \d+:\d+(-\d+)?", value) for value in values)
 
 
 def _holds_tags(values: Sequence[str]) -> bool:

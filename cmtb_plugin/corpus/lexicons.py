@@ -31,13 +31,13 @@ _MDF_ROLES = {
 _MDF_STYLE = re.compile(r"\|\w+\{|\}|\bf[vnre]:")
 
 
-@dataclass
+@dataclass(slots=True)
 class Sense:
     forms: list[str]
     """The headword, and then its citation form and variants."""
     pos: str = ""
-    glosses: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    definitions: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    glosses: dict[str, list[str]] = field(default_factory=dict)
+    definitions: dict[str, list[str]] = field(default_factory=dict)
     """Both are by language. Reversals count as definitions."""
 
 
@@ -77,20 +77,22 @@ def _lift_senses(entry: Element, system: str, renamed: dict[str, str]) -> Iterat
             for item in element.iterfind(place):
                 code = renamed.get(tag := item.get("lang", "")) or language_of_tag(tag)
                 if code and (text := text_of(item)):
-                    (sense.glosses if place == "gloss" else sense.definitions)[code].append(text)
+                    texts = sense.glosses if place == "gloss" else sense.definitions
+                    texts.setdefault(code, []).append(text)
         senses += [(x, sense.pos) for x in element.iterfind("subsense")]
         yield sense
 
 
 def read_mdf(file: Input, pivot: str | None, choices: Sequence[Choice] = ()) -> list[Sense]:
-    fields = [x._replace(text=one_line(_MDF_STYLE.sub("", x.text))) for x in read_fields(file)]
+    fields = read_fields(file)
     roles = _mdf_roles(file.name, fields, choices)
     languages = _mdf_languages(fields, roles, pivot, choices)
     taken = [f"{role} from \\{x}" for x, role in roles.items() if role in ("words", "pos")]
     taken += [f"translations ({code}) from \\{x}" for x, code in languages.items()]
     logger.warning("%s: %s. --column ROLE=NAME chooses others.", file.name, "; ".join(taken))
     senses: list[Sense] = []
-    for marker, text, _ in fields:
+    for marker, styled, _ in fields:
+        text = one_line(_MDF_STYLE.sub("", styled))
         role, sense = roles.get(marker), senses[-1] if senses else None
         if role in ("words", "subentry"):
             senses.append(Sense([text] if text else []))
@@ -105,14 +107,14 @@ def read_mdf(file: Input, pivot: str | None, choices: Sequence[Choice] = ()) -> 
             senses[-1].pos = text if role == "pos" else sense.pos
         elif marker in languages:
             texts = sense.glosses if role == "translation" else sense.definitions
-            texts[languages[marker]].append(text)
+            texts.setdefault(languages[marker], []).append(text)
     return senses
 
 
 def _mdf_roles(name: str, fields: Sequence[Field], choices: Sequence[Choice]) -> dict[str, str]:
     """By marker. FLEx adds the language to each, as in \\g_Eng."""
     markers = list(dict.fromkeys(x.marker for x in fields))
-    roles = {}
+    roles: dict[str, str] = {}
     for role, pattern in _MDF_ROLES.items():
         found = [x for x in markers if re.fullmatch(rf"({pattern})(_.+)?", x.lower())]
         if not any(choice.role == role.replace("definition", "translation") for choice in choices):
@@ -140,7 +142,8 @@ def _mdf_languages(
     for marker, role in roles.items():
         if role in ("translation", "definition"):
             by_suffix[marker[1:]].append(marker)
-    languages, guessed = {}, []
+    languages: dict[str, str] = {}
+    guessed = []
     for markers in by_suffix.values():
         if texts := [x.text for x in fields if x.marker in markers and x.text]:
             code = named.get(markers[0]) or language_in_name(markers[0].replace("gloss", "g"))

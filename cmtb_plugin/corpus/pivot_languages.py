@@ -51,7 +51,7 @@ def language_in_name(name: str) -> str | None:
             return code
     # Alone, two letters are rather a marker: \fr is a free translation, and \de a definition.
     codes = words[1:] or [word for word in words if len(word) == 3]
-    named = (normal_code(code) for code in codes if code != "id")
+    named = (normal_code(code) for code in codes if code not in ("id", "tr"))
     return next((code for code in named if code in (*CONTACT_LANGUAGES, "tpi")), None)
 
 

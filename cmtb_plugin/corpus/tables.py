@@ -12,7 +12,7 @@ from cmtb_plugin.corpus.lines import split_tokens
 from cmtb_plugin.errors import CmtbError, import_optional
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_TWO_WORDS = re.compile(r" *(\S+) +(\S+) *")
+_TWO_WORDS = re.compile(r" *\S*[^\s,;:=] +\S+ *")
 _DECLARED = re.compile(r'"?sep=(.)"?\s*')
 """Excel's way to name the separator."""
 _ROWS_THAT_MUST_AGREE = 0.6
@@ -78,8 +78,7 @@ def text_table(name: str, lines: Numbered, separators: str = "") -> Table:
         best = max(tables, key=_agreement, default=None)
         if best and _agreement(best) > _ROWS_THAT_MUST_AGREE:
             return best
-        pairs = [_TWO_WORDS.fullmatch(line) for line in filled]
-        if " " in separators and all(x and not re.search(r"\w[,;:=]", x[1]) for x in pairs):
+        if " " in separators and all(map(_TWO_WORDS.fullmatch, filled)):
             return Table(name, _filled([Row(n, list(split_tokens(x))) for n, x in lines]), " ")
     return Table(name, _split(lines, "\t"), "\t")
 
@@ -101,7 +100,7 @@ def _split(lines: Numbered, separator: str) -> list[Row]:
     rows, start = [], 0
     try:
         for cells in reader:
-            if any("\t" in cell.strip() for cell in cells) and separator == "\t":
+            if any("\t" in cell for cell in cells) and separator == "\t":
                 raise csv.Error
             rows.append(Row(lines[start][0], [cell.strip() for cell in cells]))
             start = reader.line_num

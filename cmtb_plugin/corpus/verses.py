@@ -23,6 +23,11 @@ _REFERENCES = (
     # The Parallel Bible Corpus: 41001002 is book 41, chapter 1, verse 2.
     re.compile(r"(\d\d)(\d{3})(\d{3})()(?:\t|$)"),
 )
+_CODES = {
+    "JUDGES": "JDG", "SON": "SNG", "SOL": "SNG", "EZE": "EZK", "JOE": "JOL", "NAH": "NAM",
+    "MAR": "MRK", "JOH": "JHN", "PHI": "PHP", "PHILEMON": "PHM", "JAM": "JAS", "1JO": "1JN",
+    "2JO": "2JN", "3JO": "3JN",
+}  # fmt: skip
 _FEWEST_TO_COMPARE = 5
 _LIKE_LENGTHS = 0.5
 """The correlation that a chapter's lengths of verses reach when the same verses are paired."""
@@ -37,9 +42,10 @@ def verses_in(lines: Sequence[str]) -> list[Verse] | None:
     for pattern in _REFERENCES:
         found = list(itertools.takewhile(bool, map(pattern.match, filled)))
         if filled and len(found) == len(filled):
+            books = _book_codes({x[1] for x in found if x})
             return [
                 Verse(
-                    x[1].upper(),
+                    books[x[1]],
                     int(x[2]),
                     int(x[3]),
                     int(x[4] or x[3]),
@@ -49,6 +55,13 @@ def verses_in(lines: Sequence[str]) -> list[Verse] | None:
                 if x
             ]
     return None
+
+
+def _book_codes(names: set[str]) -> dict[str, str]:
+    """USFM's codes for English names and their first three letters. Other names stay distinct."""
+    plain = {name: name.upper().replace(" ", "") for name in names}
+    codes = {name: _CODES.get(x) or _CODES.get(x[:3], x[:3]) for name, x in plain.items()}
+    return codes if len(set(codes.values())) == len(set(plain.values())) else plain
 
 
 def pair_verses(

@@ -33,11 +33,8 @@ def read_entries(path: PathLike) -> list[Entry]:
     """In the file's order, in NFC. `dictionaries.read_dictionary` reads all other layouts."""
     table = word_table(display_name(path), read_lines(path), " ")
     for row in table.rows:
-        if (
-            len(row.cells) < 2
-            or any(row.cells[3:])
-            or (row.cell(2) and not universal_tag(row.cell(2)))
-        ):
+        has_more = any(row.cells[3:]) or (row.cell(2) and not universal_tag(row.cell(2)))
+        if len(row.cells) < 2 or (has_more and all(row.cells[:2])):
             raise table.error(
                 row,
                 "a pivot word, a tab and a word are expected, and at most a part of speech after "

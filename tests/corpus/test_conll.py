@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from cmtb_plugin.corpus.conll import (
     format_conllu,
     parse_conllu,
+    read_annotated,
     read_conllu,
     read_partial_trees,
     read_trees,
@@ -113,3 +114,26 @@ def test_real_files_come_back_unchanged():
     for path in paths:
         text = "\n".join(line for _, line in read_lines(path))
         assert "".join(map(format_conllu, read_conllu(path))).rstrip() == text.rstrip()
+
+
+@pytest.mark.parametrize(
+    ("span", "message"),
+    [("3-2", "does not fit"), ("1-2", "does not fit"), ("2-9", "runs past the last word, 4")],
+)
+def test_a_range_covers_the_words_that_follow_it(span, message, write):
+    text = CLEAN.replace("2\tcan", RANGE.replace("2-3", span) + "2\tcan")
+    with pytest.raises(CmtbError, match=f"line 8: the range.*{message}"):
+        read_trees(write("bad", text))
+
+
+def test_an_editors_line_break_in_the_text_and_spaces_in_features_are_mended(write):
+    clean = CLEAN.replace(
+        "1\tThe\tthe\tDET\t_\t_", "# text = The heron waits\n1\tThe\tthe\tDET\t_\tA=B,C|D=E"
+    )
+    saved = clean.replace("The heron", "The\nheron").replace("A=B,C|D", "A= B, C | D")
+    assert read_trees(write("saved", saved)) == read_trees(write("clean", clean))
+
+
+def test_sentences_may_lack_every_head(write):
+    path = write("a", "1\tHej" + "\t_" * 8 + "\n")
+    assert [sentence.heads for sentence in read_annotated(path)] == [(None,)]

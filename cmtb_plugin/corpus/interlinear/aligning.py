@@ -6,15 +6,19 @@ write one string for each word. Hand edits leave something in between.
 
 import bisect
 import difflib
+import functools
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cmtb_plugin.corpus.interlinear.phrases import BOUNDARIES, Morph, Word, has_letters, value_of
 
+Width = Callable[[str], int]
+
 _CELL = re.compile(r"[^ \t]+")
-_WIDTHS: tuple[Callable[[str], int], ...] = (
+_WIDTHS: tuple[Width, ...] = (
     lambda text: len(text.encode()),
     len,
     lambda text: sum(unicodedata.category(letter) != "Mn" for letter in text),
@@ -37,59 +41,50 @@ class Bundle(NamedTuple):
 
 def align(bundle: Bundle) -> tuple[list[Word], bool]:
     """The words, and whether every gloss and morpheme has found its place."""
-    if not bundle.words.strip():
-        joined = ["".join(group) for group in _grouped(bundle.morphemes)]
-        bundle = bundle._replace(words=" ".join(re.sub("[-=~]", "", x) or x for x in joined))
-    words = [Word(value_of(form)) for form in _CELL.findall(bundle.words)]
-    placed = [_values_under(bundle.words, bundle.word_glosses or "")]
-    if bundle.morphemes.strip():
-        placed.append(_values_under(bundle.morphemes, bundle.glosses))
-        forms = list(map(value_of, _CELL.findall(bundle.morphemes)))
-        glosses = placed[-1] or [""] * len(forms)
-        pos = _values_under(bundle.morphemes, bundle.pos) or [""] * len(forms)
-        groups = _morphemes_under(bundle.words, bundle.morphemes)
-        for word, group in zip(words, groups, strict=True):
-            word.morphs = [Morph(forms[index], glosses[index], pos[index]) for index in group]
-        lost = set(range(len(forms))).difference(*groups)
-        if any(has_letters(forms[index]) for index in lost):
-            placed.append(None)
-        glossed = placed[0]
-        if placed[1] is None:
-            placed[1] = glossed = _values_under(bundle.words, bundle.glosses)
-    else:
-        placed.append(_values_under(bundle.words, bundle.glosses))
-        glossed = placed[1] if bundle.glosses.strip() else placed[0]
-    for word, gloss in zip(words, glossed or (), strict=False):
+    width = _width_of(bundle)
+    under = functools.partial(_values_under, width=width)
+    line = bundle.words if bundle.words.strip() else _spelt(bundle.morphemes)
+    words = [Word(value_of(form)) for form in _CELL.findall(line)]
+    forms = list(map(value_of, _CELL.findall(bundle.morphemes)))
+    glosses, pos = (under(bundle.morphemes, x) if forms else None for x in bundle[2:4])
+    groups = _morphemes_under(line, bundle.morphemes, width) if forms else []
+    for word, group in zip(words, groups, strict=False):
+        word.morphs = [
+            Morph(forms[n], glosses[n] if glosses else "", pos[n] if pos else "") for n in group
+        ]
+    # A line that does not stand under the morphemes may stand under the words.
+    whole = bundle.word_glosses if glosses else bundle.glosses or bundle.word_glosses
+    word_glosses = under(line, whole)
+    for word, gloss in zip(words, word_glosses or (), strict=False):
         word.gloss = gloss
-    if not any(morph.pos for word in words for morph in word.morphs):
-        for word, name in zip(words, _values_under(bundle.words, bundle.pos) or (), strict=False):
-            word.pos = name
-    return words, None not in placed
+    for word, name in zip(words, under(line, "" if pos else bundle.pos) or (), strict=False):
+        word.pos = name
+    lost = set(range(len(forms))).difference(*groups)
+    return words, word_glosses is not None and not any(has_letters(forms[n]) for n in lost)
 
 
-def _values_under(upper: str, lower: str) -> list[str] | None:
+def _values_under(upper: str, lower: str, width: Width) -> list[str] | None:
     """What the lower line says of each cell of the upper one. None if they do not match."""
     above, below = _CELL.findall(upper), _CELL.findall(lower)
     if not below:
         return [""] * len(above)
-    groups = (
-        _in_order(above, [[index] for index in range(len(below))], skip_marks=False)
-        or (_by_columns(upper, lower) if is_padded(upper + lower) else None)
-        or _in_order(above, _by_boundaries(below))
-    )
-    return groups and [value_of(_joined([below[index] for index in group])) for group in groups]
+    by_columns = _by_columns(upper, lower, width) if is_padded(upper + lower) else None
+    if len(above) == len(below) and not (by_columns and is_padded(upper) and is_padded(lower)):
+        return list(map(value_of, below))
+    groups = by_columns or _in_order(above, _by_boundaries(below))
+    return [value_of(_joined([below[n] for n in group])) for group in groups] if groups else None
 
 
-def _morphemes_under(words: str, morphemes: str) -> Groups:
+def _morphemes_under(words: str, morphemes: str, width: Width) -> Groups:
     above, below = _CELL.findall(words), _CELL.findall(morphemes)
     by_boundaries = _in_order(above, _by_boundaries(below))
-    if by_boundaries and not is_padded(words + morphemes):
-        return by_boundaries
+    by_columns = _by_columns(words, morphemes, width) if is_padded(words + morphemes) else None
+    if by_columns and all(x or not has_letters(y) for x, y in zip(by_columns, above, strict=True)):
+        return by_columns
     return (
-        _by_columns(words, morphemes, gaps=False)
-        or by_boundaries
+        by_boundaries
         or _in_order(above, [[index] for index in range(len(below))])
-        or (_by_columns(words, morphemes) if is_padded(words + morphemes) else None)
+        or by_columns
         or _by_spelling(above, below)
     )
 
@@ -98,30 +93,34 @@ def is_padded(line: str) -> bool:
     return "  " in line
 
 
-def _by_columns(upper: str, lower: str, gaps: bool = True) -> Groups | None:
-    """None if a lower cell runs across the start of a column, or without `gaps` if a word has
-    nothing under it."""
-    above = _CELL.findall(upper)
-    for width in _WIDTHS:
-        for lines in ((upper, lower), (upper.lstrip(), lower.lstrip())):
-            starts = [start for start, _ in _spans(lines[0], width)]
-            groups: Groups = [[] for _ in starts]
-            for index, (start, end) in enumerate(_spans(lines[1], width)):
-                column = bisect.bisect_right(starts, start) - 1
-                if column < 0 or bisect.bisect_right(starts, end) - 1 != column:
-                    break
-                if not groups[column] and start != starts[column]:
-                    break
-                groups[column].append(index)
-            else:
-                if gaps or all(
-                    x or not has_letters(cell) for x, cell in zip(groups, above, strict=True)
-                ):
-                    return groups
+def _width_of(bundle: Bundle) -> Width:
+    """The way of counting by which most cells start one under another."""
+
+    def agreement(width: Width) -> int:
+        starts = Counter(start for line in bundle for start, _ in _spans(line, width))
+        return sum(count * count for count in starts.values())
+
+    return len if all(map(str.isascii, bundle)) else max(_WIDTHS, key=agreement)
+
+
+def _by_columns(upper: str, lower: str, width: Width) -> Groups | None:
+    """None unless the lower cells start with the columns and stay inside them."""
+    # Spaces after a marker may line it up with a longer marker, or leave a first cell empty.
+    for lines in ((upper, lower), (upper.lstrip(), lower.lstrip())):
+        starts = [start for start, _ in _spans(lines[0], width)]
+        groups: Groups = [[] for _ in starts]
+        for index, (start, end) in enumerate(_spans(lines[1], width)):
+            column = bisect.bisect_right(starts, start) - 1
+            is_inside = column >= 0 and bisect.bisect_right(starts, end) - 1 == column
+            if not is_inside or not (groups[column] or start == starts[column]):
+                break
+            groups[column].append(index)
+        else:
+            return groups
     return None
 
 
-def _spans(line: str, width: Callable[[str], int]) -> list[tuple[int, int]]:
+def _spans(line: str, width: Width) -> list[tuple[int, int]]:
     spans, position, read = [], 0, 0
     for cell in _CELL.finditer(line):
         start = position + cell.start() - read
@@ -141,16 +140,16 @@ def _by_boundaries(cells: Sequence[str]) -> Groups:
     return groups
 
 
-def _grouped(line: str) -> list[list[str]]:
-    cells = _CELL.findall(line)
-    return [[cells[index] for index in group] for group in _by_boundaries(cells)]
+def _spelt(morphemes: str) -> str:
+    """A line of words for a file that has none."""
+    return " ".join(re.sub("[-=~]", "", x) or x for x in _joined(morphemes.split()).split())
 
 
-def _in_order(above: Sequence[str], groups: Groups, skip_marks: bool = True) -> Groups | None:
+def _in_order(above: Sequence[str], groups: Groups) -> Groups | None:
     """One group for each cell, or for each that is not punctuation."""
     if len(groups) == len(above):
         return groups
-    if skip_marks and len(groups) == sum(map(has_letters, above)):
+    if len(groups) == sum(map(has_letters, above)):
         rest = iter(groups)
         return [next(rest) if has_letters(cell) else [] for cell in above]
     return None

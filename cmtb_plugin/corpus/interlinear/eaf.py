@@ -42,13 +42,9 @@ class ElanTier(Tier):
     """Its annotations in each of its parent's, in order."""
 
     @property
-    def names(self) -> set[str]:
-        return {self.name.lower(), self.common_name.lower()}
-
-    @property
     def common_name(self) -> str:
         """Without the speaker: `tx` for tx@Ana, and `word-txt-en` for A_word-txt-en."""
-        name = self.name.partition("@")[0]
+        name = self.name.partition("@")[0] * (self.name != self.speaker)
         if self.speaker:
             speaker = re.escape(self.speaker)
             name = re.sub(rf"^{speaker}[ _-]|[ _-]{speaker}$", "", name)
@@ -110,11 +106,7 @@ def read_tiers(file: Input) -> list[ElanTier]:
         tier = tiers[name] = ElanTier(name, speaker=element.get("PARTICIPANT", "").strip())
         tier.speaker = tier.speaker or name.partition("@")[2]
         tier.language = language_of_tag(element.get("LANG_REF", ""))
-        kind = element.get("LINGUISTIC_TYPE_REF", "")
-        # FLEx's types, such as morph-item, are shared by all that is said of a morpheme.
-        tier.role = role_in_name(tier.common_name) or (
-            None if kind.endswith("-item") else role_in_name(kind)
-        )
+        tier.role = _role(tier, element)
         for item in element.iterfind("ANNOTATION/*"):
             annotation = Annotation(value_of(item.findtext("ANNOTATION_VALUE", "")), None)
             if item.tag == "ALIGNABLE_ANNOTATION":
@@ -135,6 +127,17 @@ def read_tiers(file: Input) -> list[ElanTier]:
     for tier in tiers.values():
         _check_depth(tier, file.name)
     return list(tiers.values())
+
+
+def _role(tier: ElanTier, element: Element) -> str | None:
+    """By its name, or else by its type's."""
+    role, kind = role_in_name(tier.common_name), element.get("LINGUISTIC_TYPE_REF", "")
+    # A top tier is often named for its speaker, by a number or by initials.
+    is_initials = len(tier.name) < 3 and tier.name.isupper()
+    if "PARENT_REF" not in element.attrib and (role == "speaker" or is_initials):
+        role = None
+    # FLEx's types, such as morph-item, are shared by all that is said of a morpheme.
+    return role or (None if kind.endswith("-item") else role_in_name(kind))
 
 
 def _slot_times(root: Element) -> tuple[set[str], dict[str, int]]:

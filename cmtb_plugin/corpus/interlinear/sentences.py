@@ -1,6 +1,7 @@
 """Phrases as sentences of CoNLL-U, with the comments and MISC that UD's glossed treebanks use."""
 
 import itertools
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +10,8 @@ from cmtb_plugin.corpus.interlinear.phrases import BOUNDARIES, Morph, Phrase, Wo
 from cmtb_plugin.corpus.interlinear.tokens import tokens_of
 from cmtb_plugin.corpus.lines import one_line
 from cmtb_plugin.corpus.sentence import BLANK, Place, Sentence
+
+logger = logging.getLogger(__name__)
 
 _BOUNDARY = re.compile(f"([{BOUNDARIES}])")
 _LONGEST_TITLE = 40
@@ -21,12 +24,13 @@ def sentences_of(
     split_clitics: bool = False,
 ) -> Iterator[Sentence]:
     """`tokenize` splits the text of a phrase that has no words. Empty phrases are left out."""
-    count = 0
+    count = wordless = 0
     for title, group in itertools.groupby(phrases, key=lambda phrase: phrase.title):
         number = 0
         for phrase in group:
             has_words = any(word.form or word.morphs for word in phrase.words)
             sentence = _analysed(phrase, split_clitics) if has_words else tokenize(phrase.text)
+            wordless += not sentence and any(phrase.translations.values())
             if sentence:
                 count, number = count + 1, number + 1
                 comments = {"newdoc id": title} if number == 1 else {}
@@ -37,6 +41,8 @@ def sentences_of(
                 lines += [line for line in sentence.other_lines if not line[1].startswith("#")]
                 place = Place(name, count, phrase.line)
                 yield replace(sentence, other_lines=tuple(lines), place=place)
+    if wordless:
+        logger.warning("%s: translations skipped, since they have no words: %d.", name, wordless)
 
 
 def with_unique_ids(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
@@ -121,7 +127,7 @@ def _analysis(word: Word) -> dict[str, str]:
 
 def _single(morphs: Iterable[Morph]) -> list[Morph]:
     """With "ev-ler" and "house-PL" as two morphemes."""
-    single = []
+    single: list[Morph] = []
     for morph in morphs:
         forms, glosses, names = (re.findall(r"[-=~]*[^-=~]+(?:[-=~]+$)?", x) for x in morph)
         if len(forms) > 1 and len(glosses) in (0, len(forms)):

@@ -6,8 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+import regex
+
+from cmtb_plugin.corpus.columns import is_numbering
 from cmtb_plugin.corpus.options import TIER_ROLES, Choice
-from cmtb_plugin.corpus.pivot_languages import guess_language, language_in_name
+from cmtb_plugin.corpus.pivot_languages import CONTACT_LANGUAGES, guess_language, language_in_name
 from cmtb_plugin.errors import CmtbError
 
 logger = logging.getLogger(__name__)
@@ -29,7 +32,8 @@ _ROLE_OF_WORD = {
     "text": r"t|tx|txt|trs|ts|ut|utt.*|text[eo]?|transcri.*|transkri.*|orth.*|sentences?|phrases?|"
     r"speech|spch|frases?|äußerung|текст|транскр.*|предлож.*",
 }
-_LABEL = re.compile(r"[A-Z]{2}|\d[A-Za-z]")
+_LABEL = r"\p{Lu}{2}|\d[A-Za-z]{2}"
+_SAMPLE_SIZE = 1_000
 _SHOWN_LENGTH = 30
 
 
@@ -59,24 +63,44 @@ class Tier:
     language: str | None = None
 
     @property
+    def common_name(self) -> str:
+        """What it shares with the same tier of other speakers."""
+        return self.name
+
+    @property
     def names(self) -> set[str]:
         """Those by which a user may choose it."""
-        return {self.name.lower()}
+        return {self.name.lower(), self.common_name.lower()} - {""}
 
-    def share(self, pattern: str | re.Pattern[str]) -> float:
+    @property
+    def named_language(self) -> str | None:
+        name = self.common_name
+        return name if name in CONTACT_LANGUAGES and not self.role else language_in_name(name)
+
+    def share(self, pattern: str) -> float:
         """Of its values, those in which the pattern is found."""
-        return sum(bool(re.search(pattern, x)) for x in self.values) / max(len(self.values), 1)
+        sample = self.values[:: 1 + len(self.values) // _SAMPLE_SIZE]
+        return sum(bool(regex.search(pattern, x)) for x in sample) / max(len(sample), 1)
+
+    def resembles(self, other: "Tier | None") -> bool:
+        """Whether both spell the same words, whatever their boundaries."""
+
+        def runs(tier: Tier) -> set[str]:
+            text = "".join(filter(str.isalpha, "".join(tier.values[:_SAMPLE_SIZE]).lower()))
+            return {text[start : start + 4] for start in range(min(len(text), 3_000) - 3)}
+
+        return other is not None and 3 * len(runs(self) & runs(other)) > len(runs(self))
 
     @property
     def is_numbering(self) -> bool:
-        return self.share(r"^\S*\d[^\s\d]?$") > 0.9
+        return self.share(" ") < 0.5 and is_numbering(self.values)
 
     @property
     def looks_like_glosses(self) -> bool:
-        return self.share(_LABEL) > 0.1 and self.share(r"[^\W\dA-Z_]{3}") > 0.1
+        return self.share(_LABEL) > 0.1 and self.share(r"\p{Ll}{3}|\p{Lo}") > 0.1
 
     def language_or_guess(self) -> str:
-        self.language = self.language or language_in_name(self.name) or guess_language(self.values)
+        self.language = self.language or self.named_language or guess_language(self.values)
         return self.language
 
     def __str__(self) -> str:
@@ -123,7 +147,7 @@ class Casting(Generic[Kind]):
         guesses = [] if "glosses" in self.chosen else self.free(allowed, "glosses")
         if not guesses and "glosses" not in self.chosen:
             guesses = [tier for tier in self.free(allowed, None) if tier.looks_like_glosses]
-            if len(guesses) > 1 and not all(language_in_name(tier.name) for tier in guesses):
+            if len(guesses) > 1 and not all(tier.named_language for tier in guesses):
                 raise self.error(f"may have its glosses in {_listed(guesses, ' or ')}", "glosses")
         if len(guesses) > 1:
             most = max(len(tier.values) for tier in guesses)
@@ -135,7 +159,7 @@ class Casting(Generic[Kind]):
         """By language. `own` is the language of the words."""
         unnamed = [tier for tier in self.free(allowed, None) if tier.share(" ") > 0.5]
         guesses = self.free(allowed, "translation", "glosses")
-        guesses += [x for x in unnamed if language_in_name(x.name) not in (None, own)]
+        guesses += [x for x in unnamed if x.named_language not in (None, own)]
         by_language: dict[str, Kind] = {}
         for tier in self.chosen.get("translation", guesses):
             if tier in allowed:

@@ -55,10 +55,10 @@ class _Markers:
         self, fields: Sequence[Field], name: str, language: str, choices: Sequence[Choice]
     ) -> None:
         by_marker: dict[str, Tier] = {}
-        for marker, text, _ in fields:
+        for marker, value, _ in fields:
             if marker not in by_marker:
                 by_marker[marker] = Tier(marker, role=role_in_name(marker))
-            by_marker[marker].values += [one_line(text)] * bool(text)
+            by_marker[marker].values += [one_line(value)] * bool(value)
         timing = (*_BEGINS, *_ENDS, *_RECORDINGS)
         tiers = [tier for tier in by_marker.values() if tier.name.lower() not in timing]
         casting = Casting(name, tiers, choices)
@@ -71,6 +71,7 @@ class _Markers:
             morphemes = casting.take("morphemes", tiers, above)
         # Whatever its name, the line of words is the one over the analysis.
         plain = casting.free(tiers, "words", "text")
+        plain += [x for x in casting.free(tiers, None, "translation") if x.resembles(morphemes)]
         above = _above(morphemes or glosses, fields, plain or casting.free(tiers, None))
         words = casting.take("words", tiers, casting.free(tiers, "words") or above or plain)
         text = casting.take("text", tiers, _above(words, fields, casting.free(tiers, "text")))
