@@ -16,6 +16,8 @@ BOOK_FORMATS = {"usfm", "usx"}
 _NUMBERS = re.compile(r"\d{1,4}")
 _BOOK = re.compile(r"\s*\\id\s+(\w{3})")
 _CHAPTER = re.compile(r"\\c\s*(\d{1,4})")
+_VERSE = re.compile(r"\\v\s*(\d)")
+"""Also as it is mistyped, with a no-break space or none."""
 _NOT_VERSE = {"note", "figure", "sidebar", "book"}
 _NOT_VERSE_STYLES = {"d", "qd", "rq", "va", "vp", "ca", "cp", "fm"}
 _VERSE_CATEGORIES = (None, "versepara", "list")
@@ -82,6 +84,7 @@ def _chapters(file: Input) -> Iterator[tuple[str, int, str]]:
 
 def _parsed(usfmtc: Any, text: str, file: Input, line: int) -> Element:
     text = _BAR_OR_SLASHES.sub(lambda found: _STAND_INS[found[1]] if found[1] else found[0], text)
+    text = _VERSE.sub(r"\\v \1", text)
     try:
         root: Element = usfmtc.USX.fromUsfm(io.StringIO(f"\\id XXA\n{text}\n")).getroot()
     except MemoryError:

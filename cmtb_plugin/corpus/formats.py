@@ -67,7 +67,7 @@ _FORMAT_OF_ROOT = {
 _XML = re.compile(r"""\s*<(\?xml|!--|(?i:!doctype|html)|document>|[\w:-]+\s+[\w:-]+\s*=\s*["'])""")
 _KNOWN_ROOT = re.compile(rf"\s*(?:<document\b[^<]*)?<({'|'.join(_FORMAT_OF_ROOT)})[\s/>]")
 _PROLOGUE = re.compile(r"<!--.*?(?:-->|\Z)|<[?!][^<>]*>|<!DOCTYPE[^<>]*|\]\s*>", re.DOTALL)
-MARKER = re.compile(r"[ \t]*\\(\w[\w@.-]*)(?:[ \t]|$)")
+MARKER = re.compile(r"\s*\\(\w[\w@.-]*)(?:\s|$)")
 """Starts a field of Toolbox, MDF or USFM."""
 _HEADWORD_MARKER = re.compile(r"(lx|lex|lexeme)(_\w+)?")
 _BOOK_MARKERS = {"usfm", "ide", "h", "toc1", "mt", "mt1", "v"}

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 
 from cmtb_plugin.corpus.universal import UNIVERSAL_TAGS
 
@@ -45,7 +46,7 @@ def universal_tag(name: str) -> str | None:
     """VERB for "vt", "Transitive verb" or "гл."; None for an affix, or for two, as in "n/v"."""
     if name.strip().upper() in UNIVERSAL_TAGS:
         return name.strip().upper()
-    name = re.sub(r"\([^()]*\)", "", name.lower())
+    name = re.sub(r"\([^()]*\)", "", unicodedata.normalize("NFKC", name).lower())
     tags = {_tag(part) for part in re.split(r"[/,;&+]| or ", name) if part.strip()}
     return tags.pop() if len(tags) == 1 else None
 

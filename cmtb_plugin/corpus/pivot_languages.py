@@ -70,6 +70,9 @@ def _ranked(texts: Sequence[str]) -> list[tuple[str, float]]:
     sample = " ".join(texts[:: 1 + len(texts) // _SAMPLE_SIZE])
     # Words in capitals are grammatical labels, which belong to no language.
     words = [word for word in re.split(r"[\s\d_.=:-]+", sample) if not word.isupper()]
+    # A few names in another script would outweigh all the rest.
+    latin, others = ([x for x in words if (x < "\u0370") == wanted] for wanted in (True, False))
+    words = max(latin, others, key=lambda found: len("".join(found).encode()))
     return list(_identifier().rank(" ".join(words)[:_SAMPLE_LENGTH]))
 
 

@@ -111,6 +111,13 @@ class Tree(Sentence):
 
     heads: tuple[int, ...]
 
+    @classmethod
+    def unchecked(cls, sentence: Sentence, **columns: Any) -> "Tree":
+        """For a decoder, whose heads form a tree by construction."""
+        tree = object.__new__(cls)
+        vars(tree).update(vars(sentence), **columns)
+        return tree
+
     def __post_init__(self) -> None:
         for index, head in enumerate(self.heads):
             if head is None:

@@ -100,7 +100,8 @@ def _split(lines: Numbered, separator: str) -> list[Row]:
     rows, start = [], 0
     try:
         for cells in reader:
-            if any("\t" in cell for cell in cells) and separator == "\t":
+            tabbed = [cell for cell in cells if "\t" in cell] if separator == "\t" else []
+            if any(len(cells) == 1 or "\n" in cell or cell.isspace() for cell in tabbed):
                 raise csv.Error
             rows.append(Row(lines[start][0], [cell.strip() for cell in cells]))
             start = reader.line_num

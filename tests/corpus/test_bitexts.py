@@ -53,6 +53,7 @@ SOURCES = {
     "sheet": [workbook(Text=PAIRS)],
     "TMX": [f"<tmx><body>{both(UNIT)}</body></tmx>"],
     "USFM": [BOOK, book(SWEDISH)],
+    "mistyped": [BOOK, book(SWEDISH).replace("v 2 ", "v\u00a02\u00a0").replace("v 3", "v3")],
     "USX": [BOOK, USX.format(lines(SWEDISH, '<verse number="{n}"/>{text}<verse eid="x"/>'))],
     "references": [BOOK, lines(SWEDISH, "RUT 1:{n} {text}")],
     "names": [book(ENGLISH, "1JN"), lines(SWEDISH, "1 John 1:{n}\t{text}")],
