@@ -15,7 +15,7 @@ from cmtb_plugin.parsing.doubt import probability_of
 from cmtb_plugin.parsing.engine import IMPOSSIBLE, Engine, Scores
 from cmtb_plugin.parsing.features import glossed_columns, likely_features, with_feature
 from cmtb_plugin.parsing.labels import Labels
-from cmtb_plugin.parsing.rules import EVERY, Traits, is_ud
+from cmtb_plugin.parsing.rules import EVERY, TAG, Traits, is_ud
 from cmtb_plugin.parsing.valid_trees import Choices, Evidence, make_valid, rules_of
 
 _TAG_WEIGHT = 0.5
@@ -25,31 +25,35 @@ _OUTER_TAG = re.compile(r"ExtPos=([^|]*)")
 
 
 class Arcs:
-    """Each attribute has an item for each word. What the sentences have is taken as given: their
-    tags and features, and with `keep` their heads and labels."""
+    """`heads`, `labels`, `tags` and `features` have an item for each word. What the sentences have
+    is taken as given: their tags and features, and with `keep` their heads and labels."""
 
     def __init__(self, engine: Engine, batch: Batch, scores: Scores, keep: bool = False) -> None:
         self._engine, self._batch, self._scores, self._keep = engine, batch, scores, keep
-        self._names = names = Labels(engine)
+        self._names, self._starts = Labels(engine), [0, *batch.lengths.cumsum().tolist()]
+        self._given_tags = np.array(batch.column("tags"), object)
+        self._given_features = np.array(batch.column("features"), object)
+        self._given_labels = batch.column("labels") if keep else []
+        self._rules = rules_of(self._names.names, engine.inventory.tags, self._given_labels)
         has_glosses = engine.card.glosses and "Gloss=" in "".join(batch.column("misc"))
         self.glossed = glossed_columns(engine.card) if has_glosses else None
-        self._starts = [0, *batch.lengths.cumsum().tolist()]
-        self._given_tags, self._given_features = batch.column("tags"), batch.column("features")
-        self._given_labels = batch.column("labels") if keep else [BLANK] * self._starts[-1]
-        given_labels = set(self._given_labels) - {BLANK}
-        self._rules = rules = rules_of(names.names, engine.inventory.tags, given_labels)
 
-        arcs = constrained_arcs(batch, scores, names) if keep else scores.arcs
-        heads = decode_batch(arcs, batch.lengths)[batch.is_word]
-        self.head_scores, self._label_scores = arcs[batch.is_word], names.scores(scores, heads)
-        labels = self._label_scores.argmax(axis=1)
-        if given_labels:
-            labels = _numbers(self._given_labels, rules.label_names, labels)
-        self._first = Choices(heads, labels, self._first_tags())
-        self._adopt(self._first)
-        self.features = self._features(range(len(heads)))
-        if is_ud(names.names):
-            self._make_valid()
+        self._first = self._chosen = self._without_rules()
+        self._features = self._given_features.copy()
+        self._guess_features(self._given_features == BLANK)
+        if has_rules := is_ud(self._names.names):
+            self._chosen = self._with_rules()
+            self._guess_features(
+                (self._given_features == BLANK) & (self._chosen.tags != self._first.tags)
+            )
+        self.heads, self.tags, self.features = (
+            self._chosen.heads,
+            self._tags(),
+            self._features.tolist(),
+        )
+        self.labels = np.array(self._rules.label_names, object)[self._chosen.labels].tolist()
+        if has_rules:
+            self._fit_features()
 
     def head_probabilities(self, temperature: float) -> np.ndarray:
         return probability_of(self.heads, self.head_scores, temperature)
@@ -60,7 +64,7 @@ class Arcs:
         found = probability_of(labels * is_scored, scores, temperature) * is_scored
         # The root's label is wrong whenever its head is.
         found = np.where(self.heads == 0, found * of_heads, found)
-        return np.where(np.array(self._given_labels) == BLANK, found, 1)
+        return np.where(np.array(self._given_labels) == BLANK, found, 1) if self._keep else found
 
     @functools.cached_property
     def _scores_of_labels(self) -> np.ndarray:
@@ -69,66 +73,68 @@ class Arcs:
             scores[moved] = self._names.scores(self._scores, self.heads[moved], moved)
         return scores
 
-    def _adopt(self, choices: Choices) -> None:
-        self._chosen, self.heads, tag_names = choices, choices.heads, self._rules.tag_names
-        self.labels = list(map(self._rules.label_names.__getitem__, choices.labels.tolist()))
-        pairs = zip(self._given_tags, choices.tags.tolist(), strict=True)
-        self.tags = [tag_names[own] if given == BLANK else given for given, own in pairs]
+    def _without_rules(self) -> Choices:
+        batch, scores, rules = self._batch, self._scores, self._rules
+        arcs = constrained_arcs(batch, scores, self._names) if self._keep else scores.arcs
+        heads = decode_batch(arcs, batch.lengths)[batch.is_word]
+        self.head_scores, self._label_scores = (
+            arcs[batch.is_word],
+            self._names.scores(scores, heads),
+        )
+        labels = self._label_scores.argmax(axis=1)
+        if self._keep:
+            labels = _numbers(self._given_labels, rules.label_names, labels)
+        tags = len(rules.tag_names) - 1 if scores.tags is None else scores.tags.argmax(axis=1)
+        return Choices(heads, labels, _numbers(batch.column("tags"), rules.tag_names, tags))
 
-    def _first_tags(self) -> np.ndarray:
-        names, scores = self._rules.tag_names, self._scores.tags
-        guesses = len(names) - 1 if scores is None else scores.argmax(axis=1)
-        return _numbers(self._given_tags, names, guesses)
-
-    def _features(self, words: Sequence[int]) -> list[str]:
-        """The user's, or else those of the word's gloss, or else the network's."""
-        given, tags = ([cells[x] for x in words] for cells in (self._given_features, self.tags))
-        guesses = given
-        if self._scores.features is not None:
-            guesses = likely_features(self._engine, self._scores.features[list(words)], tags)
-        if glossed := self.glossed:
-            places, triples = self._batch.places, zip(words, tags, guesses, strict=True)
-            guesses = [glossed.features(*places[x], tag) or guess for x, tag, guess in triples]
-        return [guess if own == BLANK else own for own, guess in zip(given, guesses, strict=True)]
-
-    def _make_valid(self) -> None:
+    def _with_rules(self) -> Choices:
         rules, first, scores = self._rules, self._first, self._scores
-        is_guessed = np.array([tag == BLANK for tag in self._given_tags]) & (
-            scores.tags is not None
-        )
-        tags = np.where(np.arange(len(rules.tag_names)) == first.tags[:, None], 0, IMPOSSIBLE)
+        tags = np.full((len(first.tags), len(rules.tag_names)), IMPOSSIBLE, np.float32)
         if scores.tags is not None:
-            tags[is_guessed, : scores.tags.shape[1]] = _TAG_WEIGHT * scores.tags[is_guessed]
+            tags[:, : scores.tags.shape[1]] = _TAG_WEIGHT * scores.tags
         more_labels = functools.partial(self._names.scores, scores)
-        evidence = Evidence(
-            self._batch.is_word, self.head_scores, tags, self._label_scores, more_labels
-        )
+        rows = self.head_scores, tags, self._label_scores
         unusual = np.zeros(len(tags), bool)
-        unusual[_having("ExtPos=", self._given_features)] = True
-        found = make_valid(rules, first, evidence, self._traits, unusual)
-        if found is not first:
-            self._adopt(found)
-        retagged = np.flatnonzero(found.tags != first.tags).tolist()
-        for word, features in zip(retagged, self._features(retagged), strict=True):
-            self.features[word] = features
-        self._fit_features()
+        unusual[_having("ExtPos=", self._given_features.tolist())] = True
+        evidence = Evidence(self._batch.is_word, *rows, more_labels)
+        return make_valid(rules, first, evidence, self._traits, unusual)
+
+    def _tags(self) -> list[str]:
+        guesses = np.array(self._rules.tag_names, object)[self._chosen.tags]
+        return np.where(self._given_tags == BLANK, guesses, self._given_tags).tolist()
+
+    def _guess_features(self, chosen: np.ndarray) -> None:
+        """Those of the word's gloss, or else the network's."""
+        scores, words = self._scores.features, np.flatnonzero(chosen).tolist()
+        if not words or (scores is None and not self.glossed):
+            return
+        tags = list(map(self._tags().__getitem__, words))
+        guesses = [BLANK] * len(words)
+        if scores is not None:
+            guesses = likely_features(self._engine, scores[chosen], tags)
+        if self.glossed:
+            places, triples = self._batch.places, zip(words, tags, guesses, strict=True)
+            guesses = [self.glossed.features(*places[x], tag) or guess for x, tag, guess in triples]
+        self._features[chosen] = guesses
 
     def _traits(self, place: int) -> Traits:
         sentence, own = self._batch.sentences[place], slice(*self._starts[place : place + 2])
         rules, tags = self._rules, self._first.tags[own].tolist()
         traits = Traits(rules, has_arcs=self._keep)
-        _note_features(traits, sentence, self.features[own], tags)
-        for word, (label, tag) in enumerate(
-            zip(self._given_labels[own], sentence.tags, strict=True), 1
-        ):
-            fixed = 1 << tags[word - 1] if tag != BLANK or self._scores.tags is None else EVERY
+        _note_features(traits, sentence, self._features[own].tolist(), tags)
+        traits.domains = {
+            word: (EVERY, EVERY, 1 << tags[word - 1])
+            for word, tag in enumerate(sentence.tags, 1)
+            if tag != BLANK or self._scores.tags is None
+        }
+        for word, label in enumerate(self._given_labels[own], 1):
+            fitting = EVERY
+            if universal_label(label) == "goeswith":
+                traits.note_broken(word)
+                fitting = rules.tags("X")
             if label != BLANK:
-                if universal_label(label) == "goeswith":
-                    traits.note_broken(word)
-                    fixed = rules.tags("X") if fixed == EVERY else fixed
-                traits.domains[word] = EVERY, 1 << rules.label_names.index(label), fixed
-            elif fixed != EVERY:
-                traits.domains[word] = EVERY, EVERY, fixed
+                fitting = traits.domains[word][TAG] if word in traits.domains else fitting
+                traits.domains[word] = EVERY, 1 << rules.label_names.index(label), fitting
         return traits
 
     def _fit_features(self) -> None:

@@ -37,7 +37,7 @@ def decode(
         for s in map(without_doubt, batch.sentences)
     )
     trees = [
-        sentence.as_tree(**{name: tuple(values[span]) for name, values in columns.items()})
+        Tree.unchecked(sentence, **{name: tuple(values[span]) for name, values in columns.items()})
         for sentence, span in zip(sentences, spans, strict=True)
     ]
     if not probabilities:

@@ -184,21 +184,23 @@ def tree_conflicts(heads: list[int], moved: Iterable[int]) -> Iterator[Conflict]
 def family_conflicts(tree: Analysis, head: int, traits: Traits) -> Iterator[Conflict]:
     """Those among a word and its dependents."""
     rules, (heads, labels, tags) = traits.rules, tree
-    if head not in heads:
-        return
-    dependents = [(word, 1 << labels[word]) for word, own in enumerate(heads) if own == head]
-    label, tag, below, present = labels[head], 1 << tags[head], 1 << head, 0
-    for _, bit in dependents:
-        present |= bit
+    label, tag, below = labels[head], 1 << tags[head], 1 << head
+    dependents, word, present, repeated = [], 0, 0, 0
+    for _ in range(heads.count(head)):
+        word = heads.index(head, word + 1)
+        dependents.append(word)
+        kind = rules.same_kind[labels[word]]
+        repeated |= present & (rules.subjects if kind & rules.subjects else kind)
+        present |= 1 << labels[word]
 
     def having(kinds: int) -> list[Conflict]:
-        return [[(x, HEAD, below), (x, LABEL, kinds)] for x, bit in dependents if bit & kinds]
+        return [[(x, HEAD, below), (x, LABEL, kinds)] for x in dependents if kinds >> labels[x] & 1]
 
     if present & ~rules.dependents_of[label]:
-        for word, _ in dependents:
+        for word in dependents:
             yield from _leaf_conflicts(tree, word, traits)
     for kinds in (rules.subjects, rules.objects):
-        if present & kinds:
+        if repeated & kinds:
             found = having(kinds)
             yield from (a + b for n, b in enumerate(found) for a in found[:n])
     if present & rules.fixed and tag & (proper := traits.proper.get(head, rules.proper)):
@@ -206,7 +208,7 @@ def family_conflicts(tree: Analysis, head: int, traits: Traits) -> Iterator[Conf
     is_nominal = tag & rules.nominals and 1 << label & rules.nominal_roles
     if is_nominal and present & rules.obl and not present & rules.of_clauses:
         nominal = [(head, TAG, rules.nominals), (head, LABEL, rules.nominal_roles)]
-        nominal += [(word, LABEL, ~rules.of_clauses) for word, _ in dependents]
+        nominal += [(word, LABEL, ~rules.of_clauses) for word in dependents]
         yield from (found + nominal for found in having(rules.obl))
 
 

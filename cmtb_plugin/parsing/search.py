@@ -6,10 +6,11 @@ stand, and each branch takes one of them away. That is exact, but its work grows
 the number of faults, so many faults are mended one by one.
 """
 
+import functools
 import heapq
 import itertools
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from cmtb_plugin.parsing.costs import Asking, Choice, Costs
@@ -28,8 +29,9 @@ from cmtb_plugin.parsing.rules import (
 )
 
 _FAULTS_TOGETHER = 3
-_FEW_STEPS, _STEPS, _MANY_STEPS = 8, 30, 200
-"""The trees that one search may look at."""
+_WORDS_SEARCHED, _FEWEST_TREES = 240, 6
+"""An exact search gives up after trees of so many words in all."""
+_GREEDY_TREES = 200
 _ANY_GAIN = -1e-6
 
 _NONE: frozenset[int] = frozenset()
@@ -56,10 +58,10 @@ class Search:
         """Afterwards `tree` is valid, as far as what the user gave allows."""
         self._costs.excuse_the_users(faults.words)
         is_few = sum(map(len, faults)) <= _FAULTS_TOGETHER
-        if is_few and (yield from self._repair(faults, Faults(), _STEPS)):
+        if is_few and (yield from self._repair(faults, Faults())):
             if rivals := self._rivals():
                 again = Faults(frozenset([*rivals, *self._changes]))
-                yield from self._repair(again, Faults(), _STEPS, limit=_ANY_GAIN)
+                yield from self._repair(again, Faults(), limit=_ANY_GAIN)
             return
         # The marks come last, so that they give way to the words.
         everywhere = frozenset(range(1, len(self.tree.heads)))
@@ -72,7 +74,7 @@ class Search:
         left = yield from self._mend_each(left._replace(marks=marks), Faults(marks=marks))
         if any(left) and (yield from self._start_afresh()):
             for word in sorted(self._changes, key=self._cost, reverse=True):
-                yield from self._repair(Faults(frozenset([word])), Faults(), _FEW_STEPS, _ANY_GAIN)
+                yield from self._repair(Faults(frozenset([word])), Faults(), limit=_ANY_GAIN)
 
     def _rivals(self) -> list[int]:
         """The words that gave up their best head, to be the root or to avoid a cycle through a
@@ -93,7 +95,7 @@ class Search:
         return left
 
     def _mend_one(self, fault: Faults, left: Faults) -> Asking[bool]:
-        if (yield from self._repair(fault, left, _FEW_STEPS if fault.marks else _STEPS)):
+        if (yield from self._repair(fault, left)):
             return True
         start = {}
         # Among crossing arcs a mark has many bad heads, which need no search to rule out.
@@ -101,7 +103,7 @@ class Search:
             domain = _narrowed(self._costs.domain(mark), HEAD, self._safe_head(mark))
             if choice := (yield from self._costs.scored(mark, domain)):
                 start[mark] = choice
-        return (yield from self._repair(fault, left, _MANY_STEPS, start=start, greedy=True))
+        return (yield from self._repair(fault, left, start=start, greedy=True))
 
     def _safe_head(self, mark: int) -> int:
         """The best under which it crosses nothing, as a set."""
@@ -130,15 +132,12 @@ class Search:
                     start[word] = choice
                     break
         everywhere = Faults(families=frozenset(words), marks=frozenset(words))
-        return (
-            yield from self._repair(everywhere, Faults(), _MANY_STEPS, start=start, greedy=True)
-        )
+        return (yield from self._repair(everywhere, Faults(), start=start, greedy=True))
 
     def _repair(
         self,
         faults: Faults,
         left: Faults,
-        steps: int,
         limit: float = math.inf,
         start: Mapping[int, Choice] | None = None,
         greedy: bool = False,
@@ -148,6 +147,8 @@ class Search:
         A greedy search takes the cheapest way out of each conflict, and turns back only if stuck.
         """
         costs, changes, order = self._costs, dict(start or {}), itertools.count()
+        steps = max(_WORDS_SEARCHED // len(self.tree.heads), _FEWEST_TREES)
+        steps = _GREEDY_TREES if greedy else steps
         for word in faults.words:
             if choice := (yield from costs.scored(word, costs.domain(word))):
                 changes[word] = choice
@@ -192,13 +193,18 @@ class Search:
         heads, old, punct = tree.heads, self.tree.heads, self._rules.punct
         if moved := [word for word in changed if heads[word] != old[word]]:
             yield from tree_conflicts(heads, moved)
-        near = {x for word in changed for x in (word, heads[word], old[word]) if x}
+        near = {*changed, *map(heads.__getitem__, changed), *map(old.__getitem__, moved)} - {0}
         for head in faults.families | near - left.families:
             yield from family_conflicts(tree, head, self._costs.traits)
-        marks: Iterable[int] = range(1, len(heads)) if moved else changed
-        for mark in itertools.chain(faults.marks, marks):
-            if punct >> tree.labels[mark] & 1 and mark not in left.marks:
+        marks = {*changed, *self._changes, *self._first_marks} if moved else {*changed}
+        for mark in itertools.chain(faults.marks, marks - left.marks - faults.marks):
+            if punct >> tree.labels[mark] & 1 and abs(heads[mark] - mark) > 1:
                 yield from punctuation_conflicts(tree, mark, self._rules)
+
+    @functools.cached_property
+    def _first_marks(self) -> list[int]:
+        labels, punct = self._costs.first.labels, self._rules.punct
+        return [word for word in range(1, len(labels)) if punct >> labels[word] & 1]
 
     def _is_the_models(self, conflict: Conflict) -> bool:
         """Whether anything but the user's own choices has a part in it."""

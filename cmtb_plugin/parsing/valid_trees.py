@@ -39,7 +39,9 @@ class Evidence(NamedTuple):
 
 def rules_of(labels: Sequence[str], tags: Sequence[str], given_labels: Iterable[str] = ()) -> Rules:
     """With the further names that a valid tree may need. The last tag stands for unknown ones."""
-    every_label = dict.fromkeys([*labels, "dep", "punct", "root", *sorted(given_labels)])
+    every_label = dict.fromkeys(
+        [*labels, "dep", "punct", "root", *sorted({*given_labels} - {BLANK})]
+    )
     return rules_for(tuple(every_label), (*tags, *sorted(UNIVERSAL_TAGS - set(tags)), BLANK))
 
 
@@ -63,7 +65,7 @@ def make_valid(
     if not faults:
         return first
     tags = _widened(evidence.tags, len(rules.tag_names))
-    tags[:, -1] = np.where(first.tags == len(rules.tag_names) - 1, 0, -np.inf)
+    tags[:, -1] = -np.inf
     labels = _widened(evidence.labels, len(rules.label_names))
     starts = [0, *evidence.is_word.sum(axis=1).cumsum().tolist()]
     columns = [column.tolist() for column in first]

@@ -78,7 +78,7 @@ def test_random_scores_give_valid_trees_with_and_without_given_tags(engine):
 
 
 def test_a_tree_is_valid_even_if_every_search_gives_up(monkeypatch):
-    for name in ("_FEW_STEPS", "_STEPS", "_MANY_STEPS"):
+    for name in ("_WORDS_SEARCHED", "_FEWEST_TREES", "_GREEDY_TREES"):
         monkeypatch.setattr(search, name, 1)
     given = [replace(s, tags=("PUNCT", "_", "_") * 4) for s in sentences([12] * 20)]
     assert errors(Parser(RandomEngine()).parse_sentences(given)) == []
