@@ -183,6 +183,8 @@ class GlossTable:
             elif fused and text.upper() in _AFTER_PERSON:
                 after_person = text.upper() in "SPD"
                 yield self.meaning(_AFTER_PERSON[text.upper()])
+            elif text.upper() == "SUB" and pieces[0].text in _PERSONS:
+                yield self.meaning("SBJV")
             else:
                 yield self.meaning("A" if text == "E" and after.label in _PERSONS else text)
 
@@ -204,6 +206,8 @@ class GlossTable:
         negation = [meaning for meaning in meanings if "Polarity=Neg" in meaning.features]
         if negation and chief.tag == "AUX" and chief.features and "Person" not in features:
             chief = negation[0]
+        if chief.tag == "AUX" and "Case" in features and "Person" in features:
+            chief = min(meanings, key=lambda meaning: meaning.tag != "PRON")
         if chief.label not in "123" or chief != self._meanings.get(chief.label):
             return chief.tag, chief.word
         kind = chief.label

@@ -14,6 +14,7 @@ from cmtb_plugin.voting.first_round import Round
 from cmtb_plugin.voting.models import Base
 from cmtb_plugin.voting.settings import AutoSettings
 from cmtb_plugin.voting.voters.base import Trial, fit_of, sample_of
+from cmtb_plugin.voting.voters.glosses.marks import with_marks_attached
 from cmtb_plugin.voting.voters.glosses.rules import rules_vote
 from cmtb_plugin.voting.voters.glosses.tags import labels_vote, parts_of_speech_vote
 from cmtb_plugin.voting.voters.glosses.translations import free_translations_vote
@@ -62,7 +63,7 @@ def glossed_round(
         f"with the translations of {sum(map(bool, carried)):,} sentences.",
         f"The encoder reads the glosses{'' if view.glosses_alone else ' and the words'}.",
     ]
-    examples = list(map(elect_arcs, elected, ballots))
+    examples = list(map(with_marks_attached, map(elect_arcs, elected, ballots)))
     support = fmean(weight for example in examples for weight in example.weights.arcs)
     return Round(examples, view, trial.trust_in_words, method, {"glossed_support": support})
 

@@ -1,301 +1,184 @@
 """A parser of plain rules over tags and glosses: phrases first, then clauses, then their links.
 
 Only the sides on which dependents stand are learnt. It errs where a network does not, and knows
-what no single sentence shows: the order that the whole corpus has.
+what no single sentence shows: the order that the whole corpus has. Where a rule can tell the head
+but not the label, it leaves the label to the other voters.
 """
 
 import itertools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
-from cmtb_plugin.corpus.glosses import ENCLITIC, PROCLITIC, Gloss, Glosses
-from cmtb_plugin.corpus.sentence import BLANK, Sentence
+from cmtb_plugin.corpus.glosses import ENCLITIC, Glosses
+from cmtb_plugin.corpus.sentence import BLANK
 from cmtb_plugin.voting.ballots import ArcVote, Ballot
 from cmtb_plugin.voting.training_set import Example
+from cmtb_plugin.voting.voters.glosses.phrases import FOCUS, NOMINALS, NOUNS, Phrase, Phrases
 from cmtb_plugin.voting.voters.glosses.sides import Sides
 
-_NOUNS = ("NOUN", "PROPN")
-_NOMINALS = (*_NOUNS, "PRON", "NUM", "ADJ", "DET", "X")
-_SUBORDINATE = {"CVB", "SS", "DS", "SIM", "PURP", "COND", "TEMP", "REAS", "CONC", "SUB", "SUP"}
-_OF_TALK = {"TOP", "FOC", "ADD", "CONTR", "RESTR"}
-_SPEECH = set("say tell ask think answer reply dire demander decir dizer сказать говорить".split())
-_CASES = {"Erg": "nsubj", "Nom": "nsubj", "Acc": "obj", "Dat": "iobj", "Voc": "vocative"}
+_ADVERBIAL = frozenset("CVB SS DS SEQ SIM PURP COND TEMP REAS CONC SUB SUP".split())
+_SPEECH = frozenset(
+    """say tell ask think answer reply dire demander répondre penser decir preguntar pensar dizer
+    perguntar сказать говорить спросить спрашивать думать ответить""".split()
+)
+_BY_CASE = {"Erg": "nsubj", "Nom": "nsubj", "Acc": "obj", "Dat": "iobj", "Voc": "vocative"}
+_BY_TAG = {
+    "ADV": "advmod", "CCONJ": "cc", "SCONJ": "mark", "INTJ": "discourse", "AUX": "aux",
+    "PART": "discourse", "ADP": "obl",
+}  # fmt: skip
 
 
 def rules_vote(examples: Sequence[Example], glosses: Sequence[Glosses]) -> list[Ballot]:
-    """The examples give the tags, and their arcs together give the sides."""
+    """The examples give the tags, and together they give the sides."""
     sides = Sides(examples, glosses)
     pairs = zip(examples, glosses, strict=True)
-    return [Ballot(arcs=RuleParser(example.sentence, own, sides).votes()) for example, own in pairs]
+    return [_parsed(Phrases(example.sentence, own, sides)) for example, own in pairs]
 
 
-@dataclass(eq=False)
-class _Phrase:
-    index: int
-    tag: str
-    reading: str
-    labels: set[str]
-    """Of its head word's gloss and of its function words'."""
-    case: str | None
-    pause_before: bool
-    relations: set[str] = field(default_factory=set)
-    pause_after: bool = False
-
-    @property
-    def is_predicate(self) -> bool:
-        return self.tag == "VERB" or "cop" in self.relations
-
-    @property
-    def is_bare(self) -> bool:
-        return self.tag in _NOMINALS and "case" not in self.relations and not self.is_predicate
+def _parsed(phrases: Phrases) -> Ballot:
+    if phrases.open:
+        phrases.join_all()
+        predicates = _predicates(phrases)
+        antecedents = _attach_arguments(phrases, predicates)
+        _link_clauses(phrases, predicates, antecedents)
+    return Ballot(arcs=phrases.votes)
 
 
-class RuleParser:
-    def __init__(self, sentence: Sentence, glosses: Glosses, sides: Sides) -> None:
-        self._sentence, self._glosses, self._sides = sentence, glosses, sides
-        self._verb_final = sides.precedes("obj")
-        self._votes: list[list[ArcVote]] = [[] for _ in glosses]
-        self._phrases = [self._phrase(n) for n, tag in enumerate(sentence.tags) if tag != "PUNCT"]
+def _predicates(phrases: Phrases) -> list[Phrase]:
+    if found := [phrase for phrase in phrases.open if phrase.is_predicate]:
+        return found
+    for tags in ((*NOUNS, "ADJ", "NUM"), (*NOMINALS, "ADV", "AUX")):
+        if found := [phrase for phrase in phrases.open if phrase.tag in tags]:
+            break
+    return [(found or phrases.open)[-1 if phrases.sides.verb_final else 0]]
 
-    def votes(self) -> list[list[ArcVote]]:
-        if self._phrases:
-            self._build_nominals()
-            self._attach_function_words()
-            predicates = self._predicates()
-            self._attach_arguments(predicates)
-            self._attach_punctuation(self._link_clauses(predicates))
-        return self._votes
 
-    def _phrase(self, index: int) -> _Phrase:
-        gloss, tags = self._glosses[index] or Gloss("", True, (), (), None), self._sentence.tags
-        case = next((item[5:] for item in gloss.features if item.startswith("Case=")), None)
-        before, after = tags[index - 1 : index] == ("PUNCT",), tags[index + 1 :][:1] == ("PUNCT",)
-        return _Phrase(
-            index, tags[index], gloss.reading, set(gloss.labels), case, before, set(), after
-        )
+def _attach_arguments(phrases: Phrases, predicates: list[Phrase]) -> dict[Phrase, Phrase]:
+    """Each stretch between two predicates is cut in two, and each part goes to its own.
 
-    def _attach(self, phrase: _Phrase, head: _Phrase, label: str, strength: float = 1.0) -> None:
-        self._votes[phrase.index] = [ArcVote(head.index + 1, label, strength)]
-        self._phrases.remove(phrase)
-        head.relations.add(label)
-        if phrase.index < head.index:
-            head.pause_before = phrase.pause_before
-        else:
-            head.pause_after = phrase.pause_after
-        if label in ("case", "mark", "aux"):
-            head.labels |= phrase.labels - {ENCLITIC, PROCLITIC}
-        if label == "case":
-            head.case = phrase.case or "Obl"
+    Returns the nominals that relative clauses stand beside.
+    """
+    places = [-1, *map(phrases.open.index, predicates), len(phrases.open)]
+    gaps = [phrases.open[start + 1 : end] for start, end in itertools.pairwise(places)]
+    cuts = [0, *(_cut(phrases, *own) for own in zip(gaps[1:-1], predicates, strict=False))]
+    cuts.append(len(gaps[-1]))
+    befores = [gap[cut:] for gap, cut in zip(gaps[:-1], cuts, strict=False)]
+    afters = [gap[:cut] for gap, cut in zip(gaps[1:], cuts[1:], strict=True)]
+    antecedents = {}
+    for number, head in enumerate(predicates):
+        before = befores[number]
+        if phrases.sides.verb_final:
+            nominals = gaps[number + 1][:1] if head.labels & {"REL", "PTCP", "NMLZ"} else []
+            if nominals and nominals[0].is_noun and not head.case and not head.pause_after:
+                antecedents[head] = nominals[0]
+        elif markers := [p for p in (*before, head) if "REL" in p.labels and p.tag != "AUX"]:
+            nominals = [p for p in gaps[number] if p.index < markers[0].index][-1:]
+            if nominals and nominals[0].tag in NOMINALS and (number or predicates[1:]):
+                antecedents[head] = nominals[0]
+                outside = [phrase for phrase in before if phrase.index < markers[0].index]
+                del before[: len(outside)]
+                (afters[number - 1] if number else befores[1]).extend(outside)
+    for head, before, after in zip(predicates, befores, afters, strict=True):
+        core = _core_labels(phrases.sides, head, before, after)
+        for phrase in (*reversed(before), *after):
+            if phrase.tag in ("SCONJ", "AUX"):
+                head.labels |= phrase.labels - {"SBJV"}
+            strength = 0.8 if len(predicates) == 1 else 0.6
+            phrases.attach(phrase, head, core.get(phrase) or _label(phrase), strength)
+    return antecedents
 
-    def _precedes(self, phrase: _Phrase, label: str) -> bool:
-        index = phrase.index
-        return self._sides.word_precedes(self._sentence, index, self._glosses[index], label)
 
-    def _join(
-        self,
-        label: str,
-        is_dependent: Callable[[_Phrase], object],
-        is_head: Callable[[_Phrase], object],
-        precedes: bool | None = None,
-        strength: float = 1.0,
-    ) -> None:
-        """Attaches phrases to their neighbours, the nearest to a head first."""
-        for step in (1, -1):
-            for phrase in self._phrases[::-step]:
-                place = self._phrases.index(phrase) + step
-                if not (0 <= place < len(self._phrases) and is_dependent(phrase)):
-                    continue
-                forward = self._precedes(phrase, label) if precedes is None else precedes
-                parted = phrase.pause_after if forward else phrase.pause_before
-                if forward == (step == 1) and not parted and is_head(self._phrases[place]):
-                    self._attach(phrase, self._phrases[place], label, strength)
-
-    def _build_nominals(self) -> None:
-        def is_noun(phrase: _Phrase) -> bool:
-            return phrase.tag in _NOUNS
-
-        def is_clitic(phrase: _Phrase) -> bool:
-            return bool(phrase.labels & {ENCLITIC, PROCLITIC})
-
-        sides = self._sides
-        self._join("det", lambda p: p.tag == "DET" and is_clitic(p), lambda p: not is_clitic(p))
-        self._join("flat", lambda p: p.tag == "PROPN", lambda p: p.tag == "PROPN", False, 0.5)
-        for _ in range(2):
-            self._join("amod", lambda p: p.tag == "ADJ", is_noun, sides.precedes("amod"), 0.8)
-            self._join("nummod", lambda p: p.tag == "NUM", is_noun, sides.precedes("nummod"))
-            self._join("nmod", lambda p: p.tag == "PRON" and "POSS" in p.labels, is_noun)
-            self._join("det", lambda p: p.tag == "DET", is_noun)
-        self._join("det", lambda p: p.tag == "DET", is_noun, not sides.precedes("det"), 0.6)
-        genitive_first = sides.precedes("nmod")
-        if not (self._verb_final or genitive_first):
-            self._join("nmod", lambda p: is_noun(p) and not p.case, is_noun, False, 0.6)
-        self._join("case", lambda p: p.tag == "ADP", lambda p: p.tag in (*_NOMINALS, "ADV"))
-        self._join(
-            "nmod",
-            lambda p: p.case == "Gen" or (p.case and self._is_of(p)),
-            is_noun,
-            genitive_first,
-        )
-        self._join(
-            "nmod",
-            lambda p: p.is_bare and not p.case,
-            lambda p: is_noun(p) and p.labels & {"POSS", "CSTR"},
-            genitive_first,
-            0.6,
-        )
-
-    def _is_of(self, phrase: _Phrase) -> bool:
-        heads = [votes and votes[0].head == phrase.index + 1 for votes in self._votes]
-        return any(
-            is_own and gloss and gloss.reading in ("of", "de")
-            for is_own, gloss in zip(heads, self._glosses, strict=True)
-        )
-
-    def _attach_function_words(self) -> None:
-        def is_verb(phrase: _Phrase) -> bool:
-            return phrase.tag == "VERB"
-
-        def is_focus(phrase: _Phrase) -> bool:
-            return phrase.tag in ("PART", "ADV") and bool(phrase.labels & {*_OF_TALK, ENCLITIC})
-
-        def is_content(phrase: _Phrase) -> bool:
-            return phrase.tag in (*_NOMINALS, "VERB", "ADV")
-
-        for _ in range(2):
-            self._join("advmod", is_focus, is_content)
-            self._join("aux", lambda p: p.tag == "AUX", is_verb)
-            self._join("advmod", lambda p: p.tag == "PART" and "NEG" in p.labels, is_verb)
-            self._join("cop", lambda p: p.tag == "AUX" and self._is_copula(p), is_content)
-            self._join("mark", lambda p: p.tag in ("SCONJ", "ADP"), lambda p: p.is_predicate)
-
-    def _is_copula(self, phrase: _Phrase) -> bool:
-        return "COP" in phrase.labels or phrase.reading.split()[:1] in (
-            ["be"],
-            ["être"],
-            ["ser"],
-            ["быть"],
-        )
-
-    def _predicates(self) -> list[_Phrase]:
-        if found := [phrase for phrase in self._phrases if phrase.is_predicate]:
-            return found
-        content = [p for p in self._phrases if p.tag in (*_NOUNS, "ADJ", "NUM")]
-        content = content or [p for p in self._phrases if p.tag in (*_NOMINALS, "ADV", "AUX")]
-        return [(content or self._phrases)[-1 if self._verb_final else 0]]
-
-    def _attach_arguments(self, predicates: list[_Phrase]) -> None:
-        """Each stretch between two predicates is cut in two, and each part goes to its own."""
-        places = [-1, *map(self._phrases.index, predicates), len(self._phrases)]
-        gaps = [self._phrases[start + 1 : end] for start, end in itertools.pairwise(places)]
-        cuts = [
-            0,
-            *(self._cut(gap, p) for gap, p in zip(gaps[1:-1], predicates, strict=False)),
-            len(gaps[-1]),
-        ]
-        for number, head in enumerate(predicates):
-            before, after = gaps[number][cuts[number] :], gaps[number + 1][: cuts[number + 1]]
-            core = self._core_labels(head, before, after)
-            for phrase in (*reversed(before), *after):
-                label = core.get(phrase) or self._label(phrase)
-                self._attach(phrase, head, label, 0.8 if len(predicates) == 1 else 0.6)
-
-    def _cut(self, gap: list[_Phrase], earlier: _Phrase) -> int:
-        """How many of the phrases between two predicates belong to the earlier."""
-        if earlier.pause_after:
-            return 0
-        if self._verb_final:
-            leaning = itertools.takewhile(
-                lambda p: (
-                    p.tag in ("PART", "AUX", "SCONJ", "CCONJ", "ADP")
-                    and not self._precedes(p, "mark")
-                ),
-                gap,
-            )
-            return len(list(leaning))
+def _cut(phrases: Phrases, gap: list[Phrase], earlier: Phrase) -> int:
+    """How many of the phrases between two predicates belong to the earlier."""
+    if earlier.pause_after:
+        return 0
+    if phrases.sides.verb_final:
         for place, phrase in enumerate(gap):
-            if phrase.pause_before or phrase.tag in ("CCONJ", "SCONJ", "AUX", "INTJ"):
+            is_function_word = phrase.tag in ("PART", "AUX", "SCONJ", "CCONJ", "ADP")
+            leans_back = is_function_word and not phrases.precedes(phrase, "mark")
+            if phrase.pause_before or not (leans_back or ENCLITIC in phrase.labels):
                 return place
-        if gap and not gap[-1].pause_after and self._sides.precedes("nsubj"):
-            last = gap[-1]
-            weak = last.tag == "PRON" and len(gap) == 1 and last.case is None
-            if last.is_bare and not last.labels & {ENCLITIC, "OBJ", "ACC", "DAT"}:
-                return len(gap) - (len(gap) > 1 or weak or earlier.reading in _SPEECH)
-            if last.tag == "ADV":
-                return len(gap) - 1
         return len(gap)
+    for place, phrase in enumerate(gap):
+        if phrase.pause_before or phrase.tag in ("CCONJ", "SCONJ", "AUX", "INTJ"):
+            return place
+    if gap and not gap[-1].pause_after and phrases.sides.precedes("nsubj"):
+        last = gap[-1]
+        if last.is_bare and not last.labels & {ENCLITIC, "OBJ"}:
+            return len(gap) - (len(gap) > 1 or last.tag == "PRON" or _speaks(earlier))
+        if last.tag == "ADV" or last.case in ("Nom", "Erg"):
+            return len(gap) - 1
+    return len(gap)
 
-    def _core_labels(
-        self, head: _Phrase, before: list[_Phrase], after: list[_Phrase]
-    ) -> dict[_Phrase, str]:
-        """For nominals whose case does not say what they are."""
-        before, after = (
-            [p for p in side if p.tag in _NOMINALS and p.case in (None, "Abs")]
-            for side in (before, after)
-        )
-        if head.tag != "VERB":
-            return dict.fromkeys((before or after)[:1], "nsubj")
-        if not self._verb_final:
-            if self._sides.precedes("nsubj"):
-                return {**dict.fromkeys(before[-1:], "nsubj"), **dict.fromkeys(after[:1], "obj")}
-            return dict(zip(after, ("nsubj", "obj"), strict=False)) if after[1:] else {}
-        if before[1:]:
-            return {before[-2]: "nsubj", before[-1]: "obj"}
+
+def _core_labels(
+    sides: Sides, head: Phrase, before: list[Phrase], after: list[Phrase]
+) -> dict[Phrase, str]:
+    """For nominals whose case does not say what they are."""
+    has_subject = any(phrase.case in ("Erg", "Nom") for phrase in (*before, *after))
+    before, after = ([phrase for phrase in side if phrase.is_bare] for side in (before, after))
+    if head.tag != "VERB":
+        return dict.fromkeys((before or after)[:1], "nsubj")
+    if not sides.verb_final and sides.precedes("nsubj"):
+        objects = ("iobj", "obj") if after[1:] and after[0].tag == "PRON" else ("obj", "obl")
+        return dict(zip(after, objects, strict=False)) | dict.fromkeys(before[-1:], "nsubj")
+    nominals, person = before if sides.verb_final else after, head.feature("Person")
+    if nominals[1:] and not has_subject:
+        return dict(zip(nominals[-2:], ("nsubj", "obj"), strict=True))
+    if not nominals:
         return {}
+    own = nominals[-1].feature("Person") or "3"
+    if own != "3" and own == person:
+        return {nominals[-1]: "nsubj"}
+    if has_subject or person not in (None, own) or head.labels & {"A", "OBJ", "IMP"}:
+        return {nominals[-1]: "obj"}
+    return {nominals[-1]: "nsubj"} if "SBJ" in head.labels else {}
 
-    def _label(self, phrase: _Phrase) -> str:
-        if phrase.tag in _NOMINALS:
-            return _CASES.get(phrase.case or "", BLANK if phrase.case in (None, "Abs") else "obl")
-        labels = {
-            "ADV": "advmod",
-            "CCONJ": "cc",
-            "SCONJ": "mark",
-            "INTJ": "discourse",
-            "AUX": "aux",
-        }
-        return labels.get(phrase.tag, "advmod" if "NEG" in phrase.labels else BLANK)
 
-    def _link_clauses(self, clauses: list[_Phrase]) -> _Phrase:
-        """Returns the root."""
+def _label(phrase: Phrase) -> str:
+    if phrase.tag in NOMINALS:
+        return BLANK if phrase.is_bare else _BY_CASE.get(phrase.case or "", "obl")
+    if phrase.tag == "PART" and phrase.labels & {"NEG", *FOCUS}:
+        return "advmod"
+    return _BY_TAG.get(phrase.tag, BLANK)
 
-        def kind(clause: _Phrase) -> str | None:
-            if "INF" in clause.labels:
-                return "xcomp"
-            if clause.labels & {"QUOT", "COMP"}:
-                return "ccomp"
-            if clause.labels & _SUBORDINATE:
-                return "advcl"
-            return BLANK if "mark" in clause.relations or clause.labels & {"NMLZ", "PTCP"} else None
 
-        step = 1 if self._verb_final else -1
-        main = [
-            clause
-            for place, clause in enumerate(clauses)
-            if kind(clause) is None
-            and not (0 <= place + step < len(clauses) and clauses[place + step].reading in _SPEECH)
-        ] or [clauses[-1 if self._verb_final else 0]]
-        root = main[-1 if self._verb_final else 0]
-        for place, clause in enumerate(clauses):
-            if clause is root:
-                continue
-            ahead = clauses[place + 1 :] if self._verb_final else clauses[:place][::-1]
-            beyond_root = (clause.index > root.index) == self._verb_final
-            if clause in main or not ahead or beyond_root:
-                self._attach(clause, root, kind(clause) or BLANK, 0.4)
-            else:
-                label = (
-                    "ccomp"
-                    if ahead[0].reading in _SPEECH and kind(clause) != "advcl"
-                    else kind(clause)
-                )
-                self._attach(clause, ahead[0], label or BLANK, 0.6)
-        self._votes[root.index] = [ArcVote(0, "root", 0.8 if len(main) == 1 else 0.5)]
-        return root
+def _link_clauses(
+    phrases: Phrases, clauses: list[Phrase], antecedents: dict[Phrase, Phrase]
+) -> None:
+    """A subordinate clause hangs on its neighbour, and the main ones on the first of them."""
+    step = 1 if phrases.sides.verb_final else -1
+    neighbours = dict(itertools.pairwise(clauses[::step]))
+    quoted = {own for own, other in neighbours.items() if _speaks(other) and not _speaks(own)}
+    main = [
+        own for own in clauses if not (own in antecedents or own in quoted or _subordination(own))
+    ]
+    root = (main or clauses[::-step])[0]
+    phrases.votes[root.index] = [ArcVote(0, "root", 0.8 if len(main) == 1 else 0.5)]
+    for clause in clauses:
+        label = _subordination(clause)
+        if clause is root:
+            continue
+        if clause in antecedents:
+            phrases.attach(clause, antecedents[clause], "acl", 0.7)
+        elif clause in main:
+            phrases.attach(clause, root, "conj" if "cc" in clause.relations else BLANK, 0.4)
+        elif clause in neighbours and (clause.index < root.index) == (step == 1):
+            label = "ccomp" if clause in quoted and label in (None, BLANK) else label
+            phrases.attach(clause, neighbours[clause], label or BLANK, 0.6)
+        else:
+            head = neighbours.get(clause, root) if clause in quoted or label == "xcomp" else root
+            phrases.attach(clause, head, label or "ccomp", 0.5)
 
-    def _attach_punctuation(self, root: _Phrase) -> None:
-        """A mark at either end hangs on the root."""
-        tags = self._sentence.tags
-        words = [index for index, tag in enumerate(tags) if tag != "PUNCT"]
-        for index in (*range(words[0]), *range(words[-1] + 1, len(tags))):
-            self._votes[index] = [
-                ArcVote(root.index + 1, "punct", self._votes[root.index][0].strength)
-            ]
+
+def _subordination(clause: Phrase) -> str | None:
+    if "INF" in clause.labels:
+        return "xcomp"
+    if clause.labels & {"QUOT", "COMP"}:
+        return "ccomp"
+    if clause.labels & _ADVERBIAL:
+        return "advcl"
+    return BLANK if "mark" in clause.relations or clause.labels & {"NMLZ", "PTCP"} else None
+
+
+def _speaks(verb: Phrase) -> bool:
+    return verb.gloss.reading in _SPEECH
