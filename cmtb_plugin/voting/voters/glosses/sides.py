@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cmtb_plugin.corpus.glosses import ENCLITIC, PROCLITIC, Gloss, Glosses
-from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.voting.training_set import Example
 
 _MODIFIERS = {"ADJ": "amod", "NUM": "nummod", "DET": "det"}
