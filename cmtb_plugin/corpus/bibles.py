@@ -23,7 +23,13 @@ _NOT_VERSE_STYLES = {"d", "qd", "rq", "va", "vp", "ca", "cp", "fm"}
 _VERSE_CATEGORIES = (None, "versepara", "list")
 # A bar that starts no attributes is a danda or a click, and two slashes in a word are a click.
 _BAR_OR_SLASHES = re.compile(
-    r"\|[^\\|\n]*\\\+?(?:w|wg|wh|wa|rb|k|xt|jmp|ref|fig)?\*|\\fig .*?\\fig\*|(\||//(?=\w))"
+    r"""
+      \| \s* [\w-]+ \s* = \s* "                                     # named attributes
+    | \| [^\\|\n]* \\ \+? (?:w|wg|wh|wa|rb|k|xt|jmp|ref)? \*        # the default attribute
+    | \\fig \s [^\\]*
+    | ( \| | //(?=\w) )
+    """,
+    re.VERBOSE,
 )
 _STAND_INS = {"|": "\ufdd0", "//": "\ufdd1"}
 

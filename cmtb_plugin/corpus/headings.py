@@ -91,67 +91,95 @@ def find_columns(
     table: Table, language: str, pivot: str | None, choices: Sequence[Choice] = ()
 ) -> Columns:
     """By the user's choices, then by the header. Failing those, the pivot language comes first."""
-    at = _header(table, language, choices)
-    header = None if at is None else table.rows[at]
-    rows = _body(table, at)
-    width = max(len(row.cells) for row in table.rows)
-    values = [[row.cell(column) for row in rows if row.cell(column)] for column in range(width)]
-    names = [one_line(header.cell(n)) if header else "" for n in range(width)]
-    names = [name or f"column {n}" for n, name in enumerate(names, 1)]
+    layout = _Layout(table, language, choices)
+    pos = layout.take_pos()
+    own, by_language, other = layout.take_sides()
+    if other is not None:
+        is_known = bool(choices or by_language) or layout.is_sure(own)
+        code, is_swapped = _pivot_of(
+            layout.values[other], [] if is_known else layout.values[own], pivot
+        )
+        if code != "en" and not (pivot or is_known or layout.headings):
+            raise layout.error(
+                "has no column in English.\nName its other language with --source-lang"
+            )
+        own, other = (other, own) if is_swapped else (own, other)
+        by_language.setdefault(code, other)
+    taken = {own: display_name(language)} | {n: display_name(x) for x, n in by_language.items()}
+    layout.report(taken | ({} if pos is None else {pos: "parts of speech"}))
+    return Columns(layout.rows, own, by_language, pos)
 
-    def error(fault: str) -> CmtbError:
-        listed = [f"{n + 1}: {names[n]} ({x[0][:30]!r})" for n, x in enumerate(values) if x]
+
+class _Layout:
+    """A table's columns, with what is known of each."""
+
+    def __init__(self, table: Table, language: str, choices: Sequence[Choice]) -> None:
+        at = _header(table, language, choices)
+        self.table, self.rows = table, _body(table, at)
+        columns = range(max(len(row.cells) for row in table.rows))
+        self.values = [[row.cell(n) for row in self.rows if row.cell(n)] for n in columns]
+        titles = ["" if at is None else one_line(table.rows[at].cell(n)) for n in columns]
+        self.names = [title or f"column {n}" for n, title in enumerate(titles, 1)]
+        given = {n: x for n in columns if self.values[n] and (x := _heading(titles[n], language))}
+        self.headings = {n: x for n, x in given.items() if x.role not in map(_role, choices)}
+        for choice in (choice for choice in choices if choice.name):
+            found = [n for n in columns if choice.name.lower() in (titles[n].lower(), str(n + 1))]
+            if not found:
+                raise self.error(f"has no column {choice.name!r}")
+            code = given[found[0]].language if found[0] in given else None
+            self.headings[found[0]] = _Heading(_role(choice), choice.language or code, True)
+        self.free = [
+            n for n in columns if n not in self.headings and not is_numbering(self.values[n])
+        ]
+
+    def take_pos(self) -> int | None:
+        tagged = [
+            n for n in self.free if _holds_tags(self.values[n]) and (n > 1 or len(self.free) > 2)
+        ]
+        pos = next(iter(self._having("pos") or tagged), None)
+        self.free = [n for n in self.free if n != pos]
+        return pos
+
+    def take_sides(self) -> tuple[int, dict[str, int], int | None]:
+        """The language's own column, translations by language, and one in an unnamed language."""
+        words, translations = self._having("words"), self._having("translation")
+        wanted, free = (not words) + (not translations), self.free
+        if len(free) > wanted:
+            free = [n for n in free if 2 * len(self.values[n]) > len(self.rows)]
+        if wanted and len(free) != wanted:
+            raise self.error("does not show which columns hold the language and its translation")
+        by_language: dict[str, int] = {}
+        unnamed = []
+        for n in translations:
+            if code := self.headings[n].language:
+                by_language.setdefault(code, n)
+            elif self.is_sure(n) or not by_language:
+                unnamed.append(n)
+        other = next(iter(unnamed if translations else free), None)
+        return words[0] if words else free[-1], by_language, other
+
+    def is_sure(self, column: int) -> bool:
+        return column in self.headings and self.headings[column].is_sure
+
+    def report(self, taken: dict[int, str]) -> None:
+        parts = [f"{what} from {self.names[n]}" for n, what in taken.items()]
+        left = [self.names[n] for n, values in enumerate(self.values) if values and n not in taken]
+        rest = f" Not taken: {', '.join(left)}. --column ROLE=NAME chooses others." if left else ""
+        logger.warning("%s: %s.%s", self.table.name, "; ".join(parts), rest)
+
+    def error(self, fault: str) -> CmtbError:
+        listed = [
+            f"{n + 1}: {self.names[n]} ({x[0][:30]!r})" for n, x in enumerate(self.values) if x
+        ]
         return CmtbError(
-            f"{table.name} {fault}.\nIts columns are {', '.join(listed)}.\n"
+            f"{self.table.name} {fault}.\nIts columns are {', '.join(listed)}.\n"
             "Choose by heading or number, as in --column words=2 --column translation-en=1."
         )
 
-    headings = {n: _heading(names[n], language) for n in range(width) if header and values[n]}
-    chosen = {n: x for n, x in headings.items() if x}
-    for choice in choices:
-        chosen = {n: x for n, x in chosen.items() if x.role != _role(choice)}
-    for choice in filter(lambda choice: choice.name, choices):
-        found = [n for n, x in enumerate(names) if choice.name.lower() in (x.lower(), str(n + 1))]
-        if not found:
-            raise error(f"has no column {choice.name!r}")
-        named = headings.get(found[0])
-        chosen[found[0]] = _Heading(
-            _role(choice), choice.language or (named and named.language) or None, True
-        )
-
-    def having(role: str) -> list[int]:
-        ranked = sorted(chosen, key=lambda n: (not chosen[n].language, not chosen[n].is_sure))
-        return [n for n in ranked if chosen[n].role == role]
-
-    free = [n for n, x in enumerate(values) if n not in chosen and not is_numbering(x)]
-    tagged = [n for n in free if _holds_tags(values[n]) and (n > 1 or len(free) > 2)]
-    pos = next(iter(having("pos") or tagged), None)
-    free = [n for n in free if n != pos]
-    words, translations = having("words")[:1], having("translation")
-    translations = [n for n in translations if chosen[n].language] or translations[:1]
-    wanted = (not words) + (not translations)
-    if len(free) > wanted:
-        free = [n for n in free if 2 * len(values[n]) > len(rows)]
-    if wanted and len(free) != wanted:
-        raise error("does not show which columns hold the language and its translation")
-    own = words[0] if words else free[-1]
-    by_language = {chosen[n].language or "": n for n in reversed(translations)} or {"": free[0]}
-    if (other := by_language.pop("", None)) is not None:
-        is_known = bool(choices) or (own in chosen and chosen[own].is_sure)
-        code, is_swapped = _pivot_of(values[other], [] if is_known else values[own], pivot)
-        if code != "en" and not (pivot or is_known or header):
-            raise error("has no column in English.\nName its other language with --source-lang")
-        own, other = (other, own) if is_swapped else (own, other)
-        by_language[code] = other
-    parts = [f"{display_name(language)} from {names[own]}"]
-    parts += [f"{display_name(code)} from {names[n]}" for code, n in by_language.items()]
-    parts += [f"parts of speech from {names[pos]}"] if pos is not None else []
-    left = [
-        names[n] for n, x in enumerate(values) if x and n not in (own, pos, *by_language.values())
-    ]
-    rest = f" Not taken: {', '.join(left)}. --column ROLE=NAME chooses others." if left else ""
-    logger.warning("%s: %s.%s", table.name, "; ".join(parts), rest)
-    return Columns(rows, own, by_language, pos)
+    def _having(self, role: str) -> list[int]:
+        """Those that name their language first, and then the sure ones."""
+        found = [n for n, heading in self.headings.items() if heading.role == role]
+        return sorted(found, key=lambda n: (not self.headings[n].language, not self.is_sure(n)))
 
 
 def _role(choice: Choice) -> str:
@@ -180,12 +208,9 @@ def _header(table: Table, language: str, choices: Sequence[Choice]) -> int | Non
         found = [x for cell in cells if (x := _heading(cell, language))]
         kinds = {(x.role, x.language) for x in found}
         is_sure = any(x.is_sure for x in found)
-        is_header = len(kinds) > 1 and (is_first or is_sure) and len(kinds - {("other", None)}) > 0
-        if (
-            named & set(map(str.lower, cells))
-            or is_header
-            or (is_first and is_sure and len(kinds) == len(found))
-        ):
+        # An entry such as "word, mot" has the same heading twice.
+        are_distinct = len(kinds) > 1 or (is_first and is_sure and len(found) == 1)
+        if named & set(map(str.lower, cells)) or (are_distinct and (is_first or is_sure)):
             return index
         is_first = False
     return None

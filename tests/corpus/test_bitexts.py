@@ -125,6 +125,22 @@ def test_bars_and_slashes_that_are_letters_stay(write):
     assert read_verses(open_file(write("a", book([text]))))[0].text == "|ami //ona tsi है |"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '\\zaln-s |x-strong="G1"\\*\\w We|x-n="1"\\w*\\zaln-e\\*\n\\w saw|x-n="1"\\w* it.\n\\ts\\*',
+        '\\k-s | x-tw="a"\n\\w We|a\\w*\n\\k-e\\* saw it.',
+        "\\va 2\\va* \\vp 1b\\vp* We~saw \\fig A heron|a.png|col||||1:1\\fig*it. \\rq Job 1\\rq*",
+        '\\qt-s |who="Ana"\\*We \\nd saw\\nd*\\qt-e\\* // it.\n\\d A title\n\\qa Beth',
+        "We\n\\tr \\tc1 saw\\tc2 it.\n\\rem check this\n\\esb\n\\p An aside.\n\\esbe",
+        "We saw\n\\li1 it.\\f + \\ft A note that is left open.\n\\v 2 Next.",
+    ],
+    ids=range(6),
+)
+def test_markup_leaves_only_the_verse(text, write):
+    assert read_verses(open_file(write("a", book([text]))))[0].text == "We saw it."
+
+
 def test_a_book_is_parsed_verse_by_verse(write):
     sentences = read_sentences(write("a", book(["It waits. We go.", "Then"])), "en")
     assert [(x.comment("sent_id"), x.comment("verse"), x.text) for x in sentences] == [

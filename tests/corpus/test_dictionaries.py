@@ -99,6 +99,11 @@ def test_each_named_language_is_a_pivot(read):
         read(text, pivot="de")
 
 
+def test_glosses_count_beside_a_named_language(read):
+    found = read("Lexeme,Gloss,French,Source\nhäger,heron,héron,Ana\n")
+    assert found == {"fr": [Entry("héron", "häger")], "en": [Entry("heron", "häger")]}
+
+
 def test_a_list_without_a_header_is_not_blindly_taken_for_english_first(read):
     english = "water house child mother father night morning river mountain bird".split()
     english += "think walk through with should would which where little young".split()
