@@ -7,11 +7,10 @@ from cmtb_plugin.alignment.registry import ALIGNERS
 from cmtb_plugin.cli.main import build_parser
 from cmtb_plugin.lexicon.build import LexiconSettings
 from cmtb_plugin.parser import model, modules
-from cmtb_plugin.parser.readers import auto as recipe_readers
-from cmtb_plugin.parser.readers import files as readers
-from cmtb_plugin.parser.readers import paper as mixing_readers
+from cmtb_plugin.parser.readers import auto, files, paper, student
 from cmtb_plugin.settings import settings_of
 from cmtb_plugin.translation.registry import TRANSLATORS
+from cmtb_plugin.voting.settings import AutoSettings
 from tests.support import ROOT
 
 
@@ -32,14 +31,34 @@ def test_every_flag_is_documented():
 
 def test_every_key_is_documented():
     classes = [
-        mixing_readers.CodeMixedReader, mixing_readers.PartlyProjectedReader, readers.InputReader,
-        readers.TreebankReader, modules.CrossLingualEmbedder, modules.FusedBiLstm, modules.Tagger,
-        model.CrossLingualParser, mixing_readers.TaughtReader, readers.JoinedReader,
-        modules.MultilingualEmbedder, mixing_readers.ReorderedReader, recipe_readers.AutoReader,
-        recipe_readers.SourcesReader,
+        paper.CodeMixedReader, paper.PartlyProjectedReader, files.InputReader, files.TreebankReader,
+        files.JoinedReader, student.TaughtReader, auto.AutoReader, auto.SourcesReader,
+        modules.CrossLingualEmbedder, modules.FusedBiLstm, modules.Tagger,
+        modules.MultilingualEmbedder, model.CrossLingualParser,
     ]  # fmt: skip
     keys = {key for kind in classes for key in infer_method_params(kind, kind.__init__)}
-    for kind in (*ALIGNERS.values(), *TRANSLATORS.values(), LexiconSettings):
+    for kind in (*ALIGNERS.values(), *TRANSLATORS.values(), LexiconSettings, AutoSettings):
         keys.update(settings_of(kind()))
     documented = set(re.findall(r"`(\w+)`", manual()))
-    assert keys - documented <= {"self", "vocab", "serialization_dir", "ddp_accelerator", "kwargs"}
+    assert keys - documented <= {
+        "self",
+        "vocab",
+        "serialization_dir",
+        "ddp_accelerator",
+        "kwargs",
+        "settings",
+    }
+
+
+def test_every_link_leads_to_a_page_and_a_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
+        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert not broken

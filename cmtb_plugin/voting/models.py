@@ -10,6 +10,7 @@ from cmtb_plugin.parsing.batch import Batch
 from cmtb_plugin.parsing.batching import batches
 from cmtb_plugin.parsing.encoder_inputs import View
 from cmtb_plugin.parsing.engine import Engine, Scores
+from cmtb_plugin.parsing.features import likely_features
 from cmtb_plugin.parsing.labels import Labels
 from cmtb_plugin.progress import progress
 from cmtb_plugin.voting.ballots import ArcVote, Ballot, TagVote
@@ -70,8 +71,11 @@ def ballots_of(
 def _tag_votes(engine: Engine, batch: Batch, scores: Scores) -> list[list[TagVote]]:
     if scores.tags is None:
         return [[TagVote(tag, 1.0)] * (tag != BLANK) for tag in batch.column("tags")]
-    names, features = engine.inventory.tags, _likely_features(engine, scores)
+    names = engine.inventory.tags
     choices, probabilities = (own.tolist() for own in _likeliest(scores.tags))
+    features: Sequence[str | None] = [None] * len(choices)
+    if scores.features is not None:
+        features = likely_features(engine, scores.features, [names[own[0]] for own in choices])
     return [
         # The features are those of the word as its likeliest tag.
         [
@@ -81,19 +85,6 @@ def _tag_votes(engine: Engine, batch: Batch, scores: Scores) -> list[list[TagVot
         ]
         for tags, strengths, own in zip(choices, probabilities, features, strict=False)
     ]
-
-
-def _likely_features(engine: Engine, scores: Scores) -> Sequence[str | None]:
-    assert scores.tags is not None
-    if scores.features is None:
-        return [None] * len(scores.tags)
-    names = engine.inventory.features
-    by_name: list[dict[str, str]] = [{} for _ in scores.features]
-    words, likely = np.nonzero(scores.features > 0)
-    order = scores.features[words, likely].argsort(kind="stable")
-    for word, index in zip(words[order].tolist(), likely[order].tolist(), strict=True):
-        by_name[word][names[index].partition("=")[0]] = names[index]
-    return ["|".join(own.values()) or BLANK for own in by_name]
 
 
 def _arc_votes(engine: Engine, batch: Batch, scores: Scores) -> list[list[ArcVote]]:

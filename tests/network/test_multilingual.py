@@ -2,10 +2,17 @@ import shutil
 
 import pytest
 import torch
-from transformers import AutoConfig, AutoModel, BertModel, BertTokenizerFast
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    BertModel,
+    BertTokenizerFast,
+    PreTrainedTokenizerFast,
+)
 
 from cmtb_plugin.corpus.sentence import Sentence
-from cmtb_plugin.network import unpadded
+from cmtb_plugin.network import frozen, unpadded
+from cmtb_plugin.network.frozen import typical_pieces
 from cmtb_plugin.network.multilingual import MultilingualEmbedder
 from cmtb_plugin.parsing.batch import Batch
 from tests.support import WINDOW
@@ -102,3 +109,48 @@ def test_the_key_dropout_holds_for_the_whole_encoder(kind, dropout, encoder, tmp
     for embedder in (trained.train(), loaded.train()):
         assert embedder(batch).equal(embedder(batch)) == (dropout == 0)
         assert embedder.network.config.attention_probs_dropout_prob == dropout
+
+
+def test_a_generic_fast_tokenizer_keeps_its_marks(encoder, tmp_path):
+    folder = shutil.copytree(encoder, tmp_path / "generic")
+    bert = BertTokenizerFast.from_pretrained(encoder)
+    for name in ("tokenizer_config.json", "special_tokens_map.json", "vocab.txt"):
+        (folder / name).unlink()
+    generic = PreTrainedTokenizerFast(tokenizer_object=bert.backend_tokenizer, unk_token="[UNK]")
+    generic.save_pretrained(folder)
+    marks = MultilingualEmbedder(str(folder)).reader.marks
+    assert marks == [[bert.cls_token_id], [bert.sep_token_id]]
+
+
+def test_the_usual_size_of_states_is_found_on_real_words(encoder):
+    embedder = MultilingualEmbedder(str(encoder))
+    pieces = typical_pieces(embedder.network, embedder.reader)
+    tokens = BertTokenizerFast.from_pretrained(encoder).convert_ids_to_tokens(pieces[0].tolist())
+    assert tokens[:3] == ["[CLS]", "the", "old"] and "[PAD]" not in tokens
+
+
+@pytest.mark.parametrize(("layers", "kept"), [(0.6, 2), (0.1, 1), (1, 1), (3, 3)])
+def test_layers_are_a_number_or_a_share(layers, kept, encoder):
+    assert len(MultilingualEmbedder(str(encoder), layers).network.encoder.layer) == kept
+
+
+def test_teaching_and_then_training_each_pass_every_layer_once(encoder):
+    embedder = MultilingualEmbedder(str(encoder), layers=3, frozen_layers=1)
+    expected = embedded(embedder, "we sleep")
+    with embedder.teaching():
+        torch.testing.assert_close(embedded(embedder, "we sleep"), expected, atol=0.01, rtol=0)
+    found = embedder.train()(Batch([Sentence.from_words(["we", "sleep"])], "en"))
+    torch.testing.assert_close(found, expected, atol=0.01, rtol=0)
+
+
+def test_states_that_are_kept_on_disk_are_not_computed_again(encoder, cache, monkeypatch):
+    monkeypatch.setenv("CMTB_KEEP_STATES", "1")
+    found = []
+    for _ in range(2):
+        monkeypatch.setattr(frozen, "_latest", {})
+        torch.manual_seed(0)
+        embedder = MultilingualEmbedder(str(encoder))
+        with embedder.teaching():
+            found.append(embedded(embedder, "we sleep", "a"))
+        monkeypatch.setattr(frozen.FrozenLayers, "_encode", None)
+    assert found[0].equal(found[1])

@@ -13,7 +13,7 @@ from tests.parser.command import config_of
 from tests.support import CLEAN, CLEAN_SWEDISH, FORMATS, SAMPLE
 
 MODEL = str(FORMATS / "model-1.tar.gz")
-READERS = ["code_mixed", "partly_projected", "reordered", "taught"]
+READERS = ["code_mixed", "partly_projected", "taught"]
 
 
 @pytest.fixture
@@ -40,8 +40,9 @@ def read(path, **keys):
 
 @pytest.mark.parametrize("kind", READERS)
 def test_a_reader_s_teacher_runs_on_its_device(kind, asked):
+    keys = {"type": kind, "teacher": MODEL} | ({} if kind == "taught" else {"aligner": "ibm1"})
     for sentences, device in enumerate([None, "cpu", "cuda:1"], 10):
-        read(SAMPLE, type=kind, teacher=MODEL, sentences=sentences, aligner="ibm1", device=device)
+        read(SAMPLE, sentences=sentences, device=device, **keys)
     assert asked == ["cuda:0", "cpu", "cuda:1"]
 
 

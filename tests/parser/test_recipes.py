@@ -1,19 +1,34 @@
-"""`cmtb.base` and `cmtb.auto`, with a tiny encoder."""
+"""`cmtb.base`, `cmtb.auto` and `cmtb.student`, with a tiny encoder."""
 
 import json
 import logging
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
 from allennlp.commands.train import train_model
 from allennlp.common import Params
+from allennlp.data import DatasetReader
 
-from cmtb_plugin import load_parser
-from cmtb_plugin.corpus.conll import read_partial_trees
+from cmtb_plugin import load_parser, read_trees, score_trees, write_conllu
+from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.stage import stage_path
+from cmtb_plugin.voting.training_set import read_examples
 from tests.parser.command import config_of
 from tests.support import DEV, SAMPLE, TREEBANK
+
+TINY = """ + {
+    model+: {
+        text_field_embedder+: {output_dim: 48},
+        tagger+: {encoder+: {input_size: 48, hidden_size: 16}},
+        encoder+: {input_size: 98, hidden_size: 32, num_layers: 1},
+        arc_feedforward+: {input_dim: 64},
+        tag_feedforward+: {input_dim: 64},
+    },
+    trainer+: {num_epochs: 1, optimizer+: {lr: 0.02}},
+}"""
 
 
 @pytest.fixture
@@ -31,35 +46,83 @@ def data(tmp_path, write):
 @pytest.fixture
 def base(once, encoder, config):
     def train(folder):
-        call = f"cmtb.base(steps=5, layers=1, encoder={str(encoder)!r})"
-        call += " + {trainer+: {num_epochs: 1}}"
-        train_model(Params(config(call)), folder / "run")
+        call = f"cmtb.base(steps=400, layers=1, encoder={str(encoder)!r})"
+        train_model(Params(config(call + TINY)), folder / "run")
 
     return str(once("base", train) / "run" / "model.tar.gz")
+
+
+def las_of(model):
+    gold, parser = read_trees(DEV), load_parser(model, "sv")
+    return score_trees(gold, parser.parse_sentences(Sentence.from_words(t.words) for t in gold)).las
 
 
 def test_auto_learns_from_the_folder_and_reports_it(base, data, config, cmtb, tmp_path, caplog):
     for part in ("en", "sv"):
         shutil.copytree(SAMPLE / part, data / part)
     caplog.set_level(logging.INFO, "cmtb_plugin")
-    call = f"cmtb.auto('sv', {str(data)!r}, base={base!r}, epochs=1, reader={{words: 500}})"
-    train_model(Params(config(call)), run := tmp_path / "run")
+    call = f"cmtb.auto('sv', {str(data)!r}, base={base!r}%s)" + TINY
+    train_model(Params(config(call % "")), run := tmp_path / "run")
     log = (run / "out.log").read_text()
-    assert "parallel text with English; translations of English trees" in log
+    assert "parallel text with English" in log and "Quick models have voted" in log
     assert "UD_Swedish-X is a treebank of Swedish itself, and is left out" in log
-    trees = read_partial_trees(run / "training-set.conllu")
-    assert sum(map(len, trees)) >= 500 and trees[0].misc_value(0, "Weight")
-    assert len(load_parser(run).parse("Katten sover. Vi läser.")) == 2
+    assert las_of(run) > las_of(base) + 25
     facts = json.loads(cmtb("info", run, "--json").out)
-    assert facts["sources"][0]["name"] == "en/train" and 0 <= facts["estimated_las"] <= 100
+    assert facts["sources"][0]["name"] == "en/train" and facts["estimated_las"] is not None
     assert "250 pairs with English" in cmtb("info", run).out
+
+    # The user relabels the trees, and trains from those.
+    examples = read_examples(run / "training-set.conllu")
+    edited = [
+        replace(own, labels=tuple(label.replace("nsubj", "nsubj:x") for label in own.labels))
+        for own in (example.as_sentence() for example in examples)
+    ]
+    write_conllu(edited, path := tmp_path / "edited.conllu")
+    train_model(Params(config(call % f", trees={str(path)!r}")), again := tmp_path / "again")
+    assert load_parser(again).parse("Katten sover.")[0].labels[0] == "nsubj:x"
+    assert load_parser(again).model.card.segmenter == load_parser(run).model.card.segmenter
+
+
+def test_the_base_reads_glosses_in_place_of_words(base):
+    parser = load_parser(base)
+    words = Sentence.from_words(["muus", "mi", "nelaw"])
+    verbs = [
+        parser.parse_sentences([words.with_misc("Gloss", line.split())])[0].heads.index(0)
+        for line in ("cat DEM sleep-PST-3SG", "sleep-PST-3SG cat DEM")
+    ]
+    assert verbs == [2, 0]
 
 
 def test_with_nothing_for_the_language_auto_is_the_base(base, data, config, tmp_path):
-    call = f"cmtb.auto('xx', {str(data)!r}, base={base!r}, epochs=1)"
+    call = f"cmtb.auto('xx', {str(data)!r}, base={base!r})" + TINY
     own = dict(train_model(Params(config(call)), tmp_path / "run").named_parameters())
     for name, weight in load_parser(base).model.named_parameters():
         assert torch.equal(weight, own[name]), name
+
+
+def test_a_base_in_the_cache_gives_the_licences_of_today(
+    data, config, encoder, write, forked_stages
+):
+    base = f"cmtb.base(data={str(data)!r}, leave_out='sv', steps=1, encoder={str(encoder)!r})"
+    keys = config(f"cmtb.auto('xx', {str(data)!r}, base={base + TINY})")["dataset_reader"]
+    for licence in ("CC BY-SA 4.0", "CC BY-NC 4.0"):
+        write("data/ud/UD_English-X/README.md", f"License: {licence}\n")
+        reader = DatasetReader.from_params(Params(json.loads(json.dumps(keys))))
+        (source,) = reader.training_set(data).attachments.card["report"]["sources"]
+        assert source["licence"] == licence
+
+
+@pytest.mark.parametrize("call", ["auto('wo')", "student('wo', 'run')"])
+def test_the_sample_makes_no_parser_for_another_language(call, config):
+    reader = DatasetReader.from_params(Params(config(f"cmtb.{call}")["dataset_reader"]))
+    with pytest.raises(CmtbError, match="sample has English and Swedish only"):
+        reader.training_set(SAMPLE)
+
+
+def test_a_mistyped_setting_is_named_among_all_keys(config):
+    keys = config("cmtb.auto('sv', reader={wrods: 5})")["dataset_reader"]
+    with pytest.raises(CmtbError, match=r"(?s)'wrods'.* exceptions,.* words"):
+        DatasetReader.from_params(Params(keys))
 
 
 def test_languages_share_a_base_unless_one_has_a_treebank(data, config):
@@ -80,25 +143,28 @@ def test_sources_are_ranked_with_reasons(data, cmtb):
     )
 
 
-def test_a_stage_that_names_no_data_takes_its_parent_s(config):
-    teacher = "cmtb.best('sv')"
-    stage = config(f"cmtb.config('sv', 'partproj', data='mine', reader={{teacher: {teacher}}})")
-    for steps in (300, 1200):
-        stage = stage["dataset_reader"]["teacher"]
-        assert stage["train_data_path"] == "mine"
-        assert stage["data_loader"]["batches_per_epoch"] * stage["trainer"]["num_epochs"] == steps
+@pytest.mark.parametrize(
+    "call", ["student('wo', cmtb.auto('wo'), 'mine')", "student('wo', cmtb.auto('wo', 'mine'))"]
+)
+def test_stages_share_the_data_that_one_of_them_names(call, config):
+    student = config(f"cmtb.{call}")
+    teacher = student["dataset_reader"]["teacher"]
+    base = teacher["dataset_reader"]["base"]
+    assert {stage["train_data_path"] for stage in (student, teacher, base)} == {"mine"}
+    assert base["data_loader"]["batches_per_epoch"] * base["trainer"]["num_epochs"] > 1000
 
 
-@pytest.mark.parametrize("call", ["best(['sv', 'de'], ['sv', 'en'])", "config('en', 'mix')"])
-def test_a_target_is_never_a_source(call, config):
+@pytest.mark.parametrize(
+    "arguments", ["['sv', 'de'], 'mix', 'encoder', ['sv', 'en']", "'en', 'mix'"]
+)
+def test_a_target_is_never_a_source(arguments, config):
     with pytest.raises(RuntimeError, match="also a source"):
-        config(f"cmtb.{call}")
+        config(f"cmtb.config({arguments})")
 
 
 def test_without_cuda_every_stage_stays_on_the_cpu(config):
-    own = config("cmtb.student('wo', cmtb.auto('wo'))")
+    own = config("cmtb.student('wo', cmtb.auto('wo', cuda=false), cuda=false)")
     teacher = own["dataset_reader"]["teacher"]
-    assert own["dataset_reader"]["all_text"]
     assert {c["dataset_reader"]["device"] for c in (own, teacher)} == {"cpu"}
     stages = own, teacher, teacher["dataset_reader"]["base"]
     assert {stage["trainer"]["cuda_device"] for stage in stages} == {-1}

@@ -9,8 +9,14 @@ from allennlp.common import Params
 
 import cmtb_plugin
 from cmtb_plugin.alignment.registry import load_aligner
+from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.network.precision import Precision
 from cmtb_plugin.paper.results import read_stored
+from cmtb_plugin.parsing.batch import Batch
+from cmtb_plugin.parsing.decoder import decode_batch
+from cmtb_plugin.parsing.labels import Labels
 from cmtb_plugin.segmentation.segmenter import Segmenter
+from tests.parser.command import allennlp
 from tests.support import FORMATS, ROOT
 
 CONFIGS = sorted((ROOT / "fixtures" / "releases").glob("*/*.jsonnet"))
@@ -54,6 +60,31 @@ def test_every_stored_example_loads(pattern, write):
     assert paths
     for path in paths:
         assert LOADERS[pattern](write(f"{path.stem}/{path.name}", path.read_bytes()))
+
+
+PARSES = json.loads((ROOT / "fixtures" / "releases" / "parses.json").read_bytes())
+"""By the release of commit f79ba0f, in 32 bits."""
+
+
+@pytest.mark.parametrize("name", PARSES)
+def test_every_stored_model_scores_as_it_did(name):
+    """Its best tree is the same, before the rules of UD are imposed on it."""
+    model = cmtb_plugin.load_parser(FORMATS / name).model
+    model._precision = Precision("float32")
+    for expected in PARSES[name]:
+        batch = Batch([Sentence.from_words(expected["words"])], model.language)
+        scores, labels = model.score(batch), Labels(model)
+        heads = decode_batch(scores.arcs, batch.lengths)[0]
+        assert heads.tolist() == expected["heads"]
+        assert [model.inventory.tags[n] for n in scores.tags.argmax(1)] == expected["tags"]
+        found = labels.scores(scores, heads).argmax(1)
+        assert [labels.names[n] for n in found] == expected["labels"]
+
+
+def test_allennlp_predicts_with_a_model_whose_reader_is_gone(write):
+    lines = write("input.jsonl", '{"sentence": "Vi läser en bok."}\n')
+    finished = allennlp("predict", FORMATS / "model-2-best.tar.gz", lines)
+    assert finished.returncode == 0 and "predicted_heads" in finished.stdout, finished.stderr
 
 
 def test_the_first_model_format_still_loads():

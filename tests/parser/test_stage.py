@@ -12,17 +12,15 @@ from tests.support import CLEAN, DEV, FORMATS, SAMPLE, TREEBANK, opened_files
 
 MODEL = str(FORMATS / "model-1.tar.gz")
 TEACHER = {"teacher": MODEL, "sentences": 20}
-SYSTEMS = ["delex", "src", "partproj", "tgt", "src_tgt", "mix", "src_mix", "reordered"]
+SYSTEMS = ["delex", "src", "partproj", "tgt", "src_tgt", "mix", "src_mix"]
 RECIPES = [
     *(f"cmtb.config('sv', '{system}', steps=1) + briefly" for system in SYSTEMS),
     "cmtb.config('sv', steps=1, parsed_pairs=20) + briefly + brief_teacher",
     "cmtb.config('sv', data=data + '/en/train.conllu', steps=1, parsed_pairs=20,"
     " reader={translations: data + '/sv/translations.txt'}) + briefly + brief_teacher",
-    "cmtb.best('sv', steps=1, source_steps=1, sentences=20, encoder=encoder) + briefly",
     "cmtb.student('sv', model, steps=1, sentences=20) + briefly",
-    "cmtb.student('sv', model, steps=1, sentences=20) + briefly + all_text",
     "cmtb.base(treebanks=data + '/ud', steps=1, layers=1, encoder=encoder) + briefly",
-    "cmtb.auto('sv', epochs=1, reader={words: 200},"
+    "cmtb.auto('sv', epochs=1, reader={words: 200, quick_models: []},"
     " base=cmtb.base(steps=1, layers=1, encoder=encoder) + briefly)",
 ]
 
@@ -47,8 +45,7 @@ def config(tmp_path, encoder):
         names = f"""local encoder = {str(encoder)!r}, model = {MODEL!r},
             data = std.extVar('CMTB_DATA'), briefly = {{trainer+: {{num_epochs: 1}}}},
             brief_teacher = {{dataset_reader+: {{readers:
-                [super.readers[0], super.readers[1] {{teacher+: briefly {{steps: 1}}}}]}}}},
-            all_text = {{dataset_reader+: {{all_text: true}}}};"""
+                [super.readers[0], super.readers[1] {{teacher+: briefly {{steps: 1}}}}]}}}};"""
         return Params.from_file(config_of(names + call, tmp_path)).as_dict(quiet=True)
 
     return config
@@ -93,10 +90,7 @@ def test_a_test_file_that_only_an_earlier_stage_opens_would_be_seen(held_out_fil
         {"type": "partly_projected", "lexicon": None},
         {"type": "partly_projected", "lexicon": None, "aligner": "hmm", **TEACHER},
         {"lexicon": None, "aligner": "hmm", "add_source": True, **TEACHER},
-        {"type": "reordered", "lexicon": None, "aligner": "hmm", **TEACHER},
         {"type": "taught", **TEACHER},
-        {"type": "taught", "lexicon": None, "bitext": [], **TEACHER},
-        {"type": "taught", "all_text": True, **TEACHER},
     ],
     ids=lambda keys: " ".join(keys),
 )

@@ -4,7 +4,6 @@ import shutil
 import signal
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from allennlp.common import Params
 from allennlp.data import DatasetReader
@@ -66,33 +65,13 @@ def test_a_student_gets_all_text_as_the_teacher_splits_it(exact_model, monkeypat
     exact_model.card = replace(exact_model.card, segmenter=segmenter.to_json())
     monkeypatch.setattr(Teacher, "model", exact_model)
     data = write("data/sv/text.txt", "Vi ser ett jättehus. Det är rött.\n").parent.parent
-    keys = {"type": "taught", "language": "sv", "teacher": str(MODEL), "all_text": True}
-    fields = [x["sentences"] for x in DatasetReader.from_params(Params(keys)).read(data)]
-    assert {field.sentence.words for field in fields} == {
+    keys = {"type": "taught", "language": "sv", "teacher": str(MODEL)}
+    built = DatasetReader.from_params(Params(keys)).training_set(data)
+    assert {sentence.words for sentence in built.sentences()} == {
         ("Vi", "ser", "ett", "jätte", "hus", "."),
         ("Det", "är", "rött", "."),
     }
-    assert fields[0].extras.card["segmenter"] == segmenter.to_json() and fields[0].extras.lexicon
-
-
-def test_reordered_trees_follow_the_translations(tmp_path):
-    english = read_trees(TREEBANK)
-    backwards = "".join(" ".join(reversed(tree.words)) + "\n" for tree in english)
-    links = "".join(
-        " ".join(f"{i}-{len(tree) - 1 - i}" for i in range(len(tree))) + "\n" for tree in english
-    )
-    (tmp_path / "backwards").write_text(backwards, "utf-8")
-    (tmp_path / "links").write_text(links)
-    files = {"translations": str(tmp_path / "backwards"), "links": str(tmp_path / "links")}
-    found = read(type="reordered", tokenized=True, bitext=[], **files)
-    assert sorted(sorted(x.words) for x in found) == sorted(sorted(x.words) for x in english)
-    before = [
-        number < head
-        for tree in found
-        for number, (head, label) in enumerate(zip(tree.heads, tree.labels, strict=True), 1)
-        if label == "det"
-    ]
-    assert np.mean(before) < 0.1
+    assert built.attachments.card["segmenter"] == segmenter.to_json() and built.attachments.lexicon
 
 
 @pytest.mark.parametrize(
@@ -126,15 +105,16 @@ def test_one_model_reads_several_targets_and_sources(tmp_path):
     assert languages == ["sv"] * count + ["da"] * count + ["nl"] * count
 
 
-def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, tmp_path):
+def test_an_earlier_stage_survives_a_kill_and_its_model_teaches_a_student(encoder, cache, tmp_path):
     copy = shutil.copytree(encoder, tmp_path / "encoder")
-    best = f"cmtb.best('sv', steps=5, source_steps=60, sentences=40, encoder={str(copy)!r})"
+    first = f"cmtb.config('en', 'src', 'encoder', steps=60, encoder={str(copy)!r})"
+    second = f"{first} {{ steps: 5 }}".replace("steps=60", f"start={first}")
     train = ["train", "--force", "-s"]
-    command = [*train, tmp_path / "best", config_of(best, tmp_path)]
+    command = [*train, tmp_path / "second", config_of(second, tmp_path)]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(stage, "run_module", forked_module)
         with started(*command) as first:
-            first.wait_for(lambda: any(cache.glob("models/*/run/best.th")))
+            first.wait_for(lambda: any(cache.glob("models/*/run/model_state_*.th")))
             os.killpg(first.pid, signal.SIGKILL)
     assert not list(cache.glob("models/*.tar.gz"))
 
@@ -148,12 +128,12 @@ def test_the_best_recipe_survives_a_kill_and_teaches_a_student(encoder, cache, t
     english = read_trees(TREEBANK)
     before, after = (
         score_trees(english, load_parser(model).parse_sentences(english)).uas
-        for model in (teacher, tmp_path / "best")
+        for model in (teacher, tmp_path / "second")
     )
     # Five steps cannot give this, so the teacher's weights were taken over.
     assert after > before - 5 > 60
 
-    student = f"cmtb.student('sv', {str(tmp_path / 'best')!r}, steps=5, sentences=40)"
+    student = f"cmtb.student('sv', {str(tmp_path / 'second')!r}, steps=5, sentences=40)"
     finished = allennlp(*train, tmp_path / "student", config_of(student, tmp_path))
     assert finished.returncode == 0, finished.stderr[-3000:]
     assert load_parser(tmp_path / "student").parse("Katten sover.")[0].heads.count(0) == 1

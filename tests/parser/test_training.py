@@ -59,17 +59,16 @@ def test_the_paper_s_ranking_translates_fewer_words():
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_every_sentence_of_joined_readers_has_their_one_lexicon(order):
-    def extras(lexicon):
+def test_joined_readers_have_one_lexicon(order):
+    def attachments(lexicon):
         mixed = {"type": "code_mixed", "language": "sv", "translations": str(TRANSLATIONS)}
         readers = [mixed | {"ratio": 0}, {"type": "treebank", "language": "en", "lexicon": lexicon}]
         reader = DatasetReader.from_params(Params({"type": "joined", "readers": readers[::order]}))
-        return {instance["sentences"].extras for instance in reader.read(TREEBANK)}
+        return reader.training_set(TREEBANK).attachments
 
-    (shared,) = extras(None)
-    assert shared.lexicon is not None
+    assert attachments(None).lexicon is not None
     with pytest.raises(CmtbError, match="two of the joined readers build a lexicon"):
-        extras({})
+        attachments({})
 
 
 def test_the_reader_takes_named_files_too():

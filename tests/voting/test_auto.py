@@ -1,47 +1,29 @@
-"""With a stand-in for the base, which knows the English sample by heart and nothing else."""
+import random
+from dataclasses import replace
 
 import pytest
-from cmtb_plugin.voting.parses import Parse
 
-from cmtb_plugin.corpus.conll import read_trees
 from cmtb_plugin.corpus.parallel import SentencePair
-from cmtb_plugin.data.materials import Materials
-from cmtb_plugin.data.survey import Survey
-from cmtb_plugin.lexicon.glossary import glossed
+from cmtb_plugin.corpus.sentence import universal_label
+from cmtb_plugin.corpus.word_list import Entry
+from cmtb_plugin.data.language import LanguageData
 from cmtb_plugin.segmentation.segmenter import Segmenter
-from cmtb_plugin.voting.auto import AutoSettings, auto_training_set
-from tests.support import TREEBANK, chain
+from cmtb_plugin.voting.auto import auto_training_set
+from cmtb_plugin.voting.settings import AutoSettings
+from tests.voting.fakes import ENTRIES, PAIRS, TREES, ByHeart, cipher, enciphered
 
-TREES = read_trees(TREEBANK)
-KNOWN = {tuple(word.lower() for word in tree.words): tree for tree in TREES}
-
-
-def cipher(words):
-    return tuple(word.lower()[::-1] + "u" if word.isalpha() else word for word in words)
+GOLD = {cipher(tree.words): enciphered(tree) for tree in TREES}
+TEXT = [pair.target for pair in PAIRS]
 
 
-PAIRS = [SentencePair(tree.words, cipher(tree.words)) for tree in TREES]
-ENTRIES = [(a, b) for pair in PAIRS for a, b in zip(pair.source, pair.target, strict=True)]
-
-
-def read(sentences, language, glossary=None):
-    def parse(sentence):
-        known = KNOWN.get(tuple(word.lower() for word in glossed(sentence.words, glossary)))
-        tree = known or chain(len(sentence))
-        found = sentence.as_tree(tags=tree.tags, heads=tree.heads, labels=tree.labels)
-        return Parse(found, [1.0 if known else 0.2] * len(tree))
-
-    return list(map(parse, sentences))
-
-
-def built(settings=AutoSettings(), **materials):  # noqa: B008
-    return auto_training_set(Survey(Segmenter("xx"), Materials(**materials), []), read, settings)
+def built(base=None, settings=None, own_trees=(), **resources):
+    data = LanguageData("xx", Segmenter("xx"), **resources)
+    return auto_training_set(data, base or ByHeart(), AutoSettings(**settings or {}), own_trees)
 
 
 def share_recovered(found):
-    gold = {cipher(tree.words): tree for tree in TREES}
     right = [
-        (own.heads[n], own.tags[n]) == (gold[own.words].heads[n], gold[own.words].tags[n])
+        (own.heads[n], own.tags[n]) == (GOLD[own.words].heads[n], GOLD[own.words].tags[n])
         for own in found.sentences()
         for n in range(len(own))
     ]
@@ -49,40 +31,129 @@ def share_recovered(found):
     return sum(right) / len(right)
 
 
+def method(found):
+    return " ".join(found.attachments.card["report"]["method"])
+
+
 @pytest.mark.parametrize("code_mixing", [True, False])
 def test_the_trees_of_a_cipher_are_recovered(code_mixing):
     # The stand-in knows a sentence only if all its words are glossed, which takes the word list.
-    found = built(AutoSettings(code_mixing=code_mixing), pairs={"en": PAIRS}, entries=ENTRIES)
+    settings = {"code_mixing": code_mixing}
+    found = built(None, settings, pairs={"en": PAIRS}, entries={"en": ENTRIES})
     assert share_recovered(found) > 0.95
-    assert found.extras.glossary.get("ehtu") == ("the" if code_mixing else None)
+    assert found.attachments.view.glossary.get("ehtu") == ("the" if code_mixing else None)
+    assert found.attachments.card["scripts"] == ["Latn"]
 
 
 def test_a_base_that_no_gloss_helps_to_read_does_not_outvote_the_translations():
-    def read_without_glosses(sentences, language, glossary=None):
-        return read(sentences, language)
-
-    survey = Survey(Segmenter("xx"), Materials(pairs={"en": PAIRS}), [])
-    assert share_recovered(auto_training_set(survey, read_without_glosses, AutoSettings())) > 0.95
+    assert share_recovered(built(ByHeart(reads_mixed=False), pairs={"en": PAIRS})) > 0.95
 
 
 def test_a_language_that_the_base_reads_well_gets_no_glosses():
     pairs = [SentencePair(cipher(tree.words), tree.words, tree) for tree in TREES]
-    assert built(pairs={"en": pairs}).extras.glossary == {}
+    assert built(pairs={"en": pairs}).attachments.view.glossary == {}
 
 
-def test_no_more_words_are_taken_than_asked_for():
-    found = built(AutoSettings(words=500), pairs={"en": PAIRS})
-    assert 500 <= sum(map(len, found.sentences())) < 530
+@pytest.mark.parametrize("more", [0, 300])
+def test_no_more_words_are_taken_than_asked_for(more):
+    found = built(None, {"words": 500, "more_words": more}, pairs={"en": PAIRS})
+    assert 500 + more <= sum(map(len, found.sentences())) < 530 + more
+
+
+def test_a_config_can_choose_the_aligner():
+    settings = {"words": 300, "aligner": "ibm1", "quick_models": [], "code_mixing": False}
+    by_ibm1, by_hmm = (
+        built(ByHeart(False), own, pairs={"en": PAIRS}).examples
+        for own in (settings, settings | {"aligner": "hmm"})
+    )
+    assert sum(sum(e.weights.arcs) for e in by_ibm1) < sum(sum(e.weights.arcs) for e in by_hmm)
 
 
 def test_a_tiny_parallel_text_is_not_learned_from(caplog):
     (example,) = built(pairs={"en": PAIRS[:20]}).examples
-    assert example.weights == (0,) and "too small to learn from" in caplog.text
+    assert not any(map(any, example.weights)) and "too small to learn from" in caplog.text
 
 
 def test_plain_text_decides_whether_a_word_list_is_used(caplog):
-    assert built(entries=ENTRIES, text=[pair.target for pair in PAIRS]).extras.glossary
-    harmful = [(b, a) for a, b in ENTRIES]
-    assert not built(entries=harmful, text=[pair.source for pair in PAIRS]).extras.glossary
+    assert share_recovered(built(entries={"en": ENTRIES}, text=TEXT)) > 0.9
+    harmful = {"en": [Entry(entry.word, entry.pivot_word, None) for entry in ENTRIES]}
+    english = [pair.source for pair in PAIRS]
+    assert not built(entries=harmful, text=english).attachments.view.glossary
     assert not caplog.text
-    assert built(entries=harmful).extras.glossary and "add some text" in caplog.text
+    assert built(entries=harmful).attachments.view.glossary and "add some text" in caplog.text
+
+
+def test_a_word_list_s_parts_of_speech_vote():
+    pairs = [SentencePair(pair.source, (*pair.target, "la")) for pair in PAIRS]
+    entries = {"fr": [Entry("ci", "la", "INTJ")]}
+    settings = {"quick_models": [], "word_list_weight": 5}
+    found = built(None, settings, pairs={"en": pairs}, entries=entries)
+    assert {sentence.tags[-1] for sentence in found.sentences()} == {"INTJ"}
+
+
+def spoilt(trees, share):
+    """Each of that share of the words gets a random label, and the word before it as its head."""
+    generator, labels = random.Random(0), ["obj", "amod", "mark", "nsubj", "conj", "case"]
+    for tree in trees:
+        chosen = [generator.random() < share for _ in tree.words]
+        if all(chosen):
+            tags = tuple(generator.choice(["NOUN", "VERB", "ADJ"]) for _ in chosen)
+            new = tuple(generator.choice(labels) if n else "root" for n in range(len(tree)))
+            yield replace(tree, tags=tags, heads=tuple(range(len(tree))), labels=new)
+        else:
+            pairs = zip(chosen, tree.labels, strict=True)
+            yield replace(
+                tree, labels=tuple(generator.choice(labels) if c else x for c, x in pairs)
+            )
+
+
+LABELLED = list(GOLD.values())[:100]
+
+
+def in_own_convention(trees):
+    return [replace(t, tags=tuple(x.replace("DET", "PART") for x in t.tags)) for t in trees]
+
+
+def test_a_good_teacher_is_trusted_and_its_conventions_win():
+    labelled = in_own_convention(LABELLED)
+    found = built(pairs={"en": PAIRS}, model_labelled=labelled, labellers=["big-model"])
+    assert "They are trusted." in method(found)
+    assert found.attachments.card["report"]["labellers"] == ["big-model"]
+    repeated = [e.sentence.words for e in found.examples if e.repeats > 1]
+    assert repeated == [tree.words for tree in labelled]
+    others = [e.sentence for e in found.examples if e.repeats == 1]
+    assert not {s.words for s in others} & set(repeated)
+    tags = {
+        tag for s in others for word, tag in zip(s.words, s.tags, strict=True) if word == "ehtu"
+    }
+    assert tags == {"PART"}
+
+
+def test_well_formed_nonsense_changes_no_tree():
+    found = built(pairs={"en": PAIRS}, model_labelled=list(spoilt(LABELLED, 1)))
+    assert "They are not used." in method(found)
+    assert found.examples == built(pairs={"en": PAIRS}).examples
+
+
+def test_a_doubtful_teacher_s_wrong_arcs_count_less_than_its_right_ones():
+    labelled = list(spoilt(LABELLED, 0.6))
+    found = built(pairs={"en": PAIRS}, model_labelled=labelled)
+    assert "Their arcs are trusted by" in method(found)
+    weights = {True: [], False: []}
+    for sentence, own, _ in found.examples[-len(labelled) :]:
+        for label, true, weight in zip(
+            sentence.labels, GOLD[sentence.words].labels, own.arcs, strict=True
+        ):
+            weights[label == universal_label(true)].append(weight)  # fmt: skip
+    right, wrong = (sum(weights[key]) / len(weights[key]) for key in (True, False))
+    assert right > 2 * wrong
+
+
+def test_the_user_s_trees_win_over_labelled_ones_and_judge_them():
+    own = LABELLED[:40]
+    other = [replace(t, labels=tuple(x.replace("det", "clf") for x in t.labels)) for t in LABELLED]
+    found = built(None, None, own, pairs={"en": PAIRS}, model_labelled=other)
+    assert "On your own trees" in method(found) and "They are not used." in method(found)
+    found = built(None, None, other[:40], pairs={"en": PAIRS}, model_labelled=other)
+    repeated = {e.sentence.words for e in found.examples if e.repeats > 1}
+    assert repeated and not repeated & {tree.words for tree in own}

@@ -18,7 +18,7 @@ def test_frequent_unlinked_words_get_the_role_of_their_place():
 
 def test_a_particle_joins_its_host_unless_that_occurrence_is_firmly_linked():
     tree = tree_of(SENTENCE.words, [4, 5, 5, 5, 0], tags=" ".join(TAGS))
-    example = Example(Sentence(**vars(tree)), (1.0,) * 5)
+    example = Example.of(Sentence(**vars(tree)))
     roles = {"mi": Role("DET", -1), "di": Role("AUX", 1), "mu": Role("AUX", 1)}
     sentence = with_particles(example, VOTES, roles).sentence
     assert sentence.tags == ("NOUN", "DET", "PRON", "AUX", "VERB")

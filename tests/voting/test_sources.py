@@ -31,11 +31,19 @@ def test_languages_share_the_words_evenly_and_pass_on_what_they_cannot_fill(writ
 
 
 def test_a_treebank_s_own_subtypes_and_features_are_left_out(write, tmp_path):
-    row = "1\tJa\tja\tINTJ\tx\tPolarity=Pos|Style=Coll\t0\troot:x\t_\t_\n\n"
+    row = "1\tJa\tja\tINTJ\tx\tPolarity=Pos|Style=Coll|VerbForm=PartPres\t0\troot:x\t_\t_\n\n"
     add(write, "Dutch-X", "nl", row)
     write("ud/UD_Dutch-X/README.md", "License: CC BY-NC-SA 4.0\n")
     built = sources_training_set(find_sources(tmp_path), 100)
     (tree,) = built.sentences()
     assert (tree.labels, tree.features) == (("root",), ("Polarity=Pos",))
-    (listed,) = built.extras.card["report"]["sources"]
+    (listed,) = built.attachments.card["report"]["sources"]
     assert (listed["licence"], listed["non_commercial"]) == ("CC BY-NC-SA 4.0", True)
+
+
+def test_gloss_lines_are_added_in_their_share(write, tmp_path):
+    add(write, "English-X", "en", TREEBANK.read_bytes())
+    built = sources_training_set(find_sources(tmp_path), 1000, gloss_share=0.5)
+    lines = [own for own in built.sentences() if "Gloss=" in "".join(own.misc)]
+    assert sum(map(len, lines)) == pytest.approx(500, abs=30)
+    assert built.attachments.view.gloss_table is not None

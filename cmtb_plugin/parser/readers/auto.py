@@ -16,6 +16,7 @@ from cmtb_plugin.data.language import describe_resources, read_language, resourc
 from cmtb_plugin.data.release import Treebank
 from cmtb_plugin.data.sources import find_sources
 from cmtb_plugin.errors import CmtbError, check_choice, check_range
+from cmtb_plugin.parser import run_folder
 from cmtb_plugin.parser.messages import plain_errors
 from cmtb_plugin.parser.readers.base import TrainingReader, check_sample
 from cmtb_plugin.parser.stage import stage_path
@@ -33,7 +34,6 @@ from cmtb_plugin.voting.training_set import TrainingSet, cached_training_set, re
 logger = logging.getLogger(__name__)
 
 _NOT_KEYS = {"self", "kwargs", "settings", "serialization_dir"}
-_TRAINING_SET = "training-set.conllu"
 _FEWEST_WORDS_IN_A_PASS = 15_000
 """A smaller training set is repeated, or training would end within its warm-up."""
 
@@ -132,9 +132,10 @@ class AutoReader(_ReaderOfSources):
         if edited:
             built = replace(built, examples=edited)
         elif self.serialization_dir:
-            path = Path(self.serialization_dir, _TRAINING_SET)
+            path = Path(self.serialization_dir, run_folder.TRAINING_SET)
             if not path.exists():
                 write_conllu(built.sentences(), path)
+                run_folder.note_written(path)
             logger.info("The trees to learn from are in %s.", path)
         return built.at_least(_FEWEST_WORDS_IN_A_PASS)
 
