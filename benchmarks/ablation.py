@@ -1,60 +1,90 @@
-"""What each kind of resource adds to `cmtb.auto`, as dev LAS of four languages.
+"""What each kind of resource adds to `cmtb.auto`, and what a bad teacher costs, as LAS on dev.
 
-python -m benchmarks.ablation [--runs FOLDER --base FILE [--rows NAME...] [--languages XX...]]
+python -m benchmarks.ablation [--runs FOLDER --base FILE] [--rows NAME...] [--languages XX...]
 
-Each row trains the unchanged recipe on a data folder that has only some of the files.
+Each row is a quick experiment with the unchanged recipe, on a part of the data folder.
 """
 
 import argparse
+import functools
 import random
-import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from benchmarks.auto_runs import scores, store, stored, trained
+from benchmarks.auto_runs import result
 from benchmarks.common import data_file, folder, print_table
-from cmtb_plugin.corpus.lines import read_lines
+from benchmarks.quick import experiment
+from cmtb_plugin.corpus.conll import read_annotated, write_conllu
+from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.data.sources import first_words
 
-LANGUAGES = ["wo", "mt", "kk", "br"]
-_EVERYTHING = ["{}/text.*", "{}/dictionary.*", "{}/bitext.*", "{}/*/bitext.*", "multi/*"]
+LANGUAGES = ["wo", "myv", "mt", "kk"]
+_PARALLEL = ("bitext", "multi", "translations")
 
 
 class Row(NamedTuple):
-    files: list[str]
-    reader: dict[str, Any] = {}  # noqa: RUF012
-    pairs: int = 0
-    """To be drawn from the parallel text with English."""
+    without: tuple[str, ...] = ()
+    words: int | None = None
+    """Of the model-labelled trees."""
+    spoilt: float = 0.0
+    """The share of their arcs."""
+    tuned: bool = False
 
 
 ROWS = {
-    "text": Row(["{}/text.*"]),
-    "word-list": Row(["{}/dictionary.*"]),
-    "1000-pairs": Row([], pairs=1000),
-    "english": Row(["{}/bitext.*"]),
-    "no-word-list": Row([name for name in _EVERYTHING if "dictionary" not in name]),
-    "no-code-mixing": Row(_EVERYTHING, {"code_mixing": False}),
-    "half-the-words": Row(_EVERYTHING, {"words": 30_000}),
+    "text": Row((*_PARALLEL, "word-list", "model-labelled")),
+    "word-list": Row((*_PARALLEL, "model-labelled")),
+    "unlabelled": Row(("model-labelled",)),
+    "text-and-labelled": Row((*_PARALLEL, "word-list")),
+    **{f"labelled-{words}": Row(words=words) for words in (300, 600, 1200)},
+    "labelled": Row(),
+    **{f"spoilt-{share}": Row(spoilt=share / 100) for share in (30, 60, 100)},
+    "labelled-and-few": Row(tuned=True),
 }
 
 
-def make_folder(language: str, row: Row, data: Path) -> None:
-    root = folder(language).root
+def spoilt(trees: Iterable[Sentence], share: float) -> Iterator[Sentence]:
+    """Still trees: a chosen word gets another head that is not below it, and any label."""
+    generator = random.Random(0)
+    for tree in trees:
+        heads, labels = list(tree.heads), list(tree.labels)
+        for word in generator.sample(range(len(tree)), round(share * len(tree))):
+            free = [n for n in range(1, len(tree) + 1) if not _is_below(n, word + 1, heads)]
+            if others := [number for number in free if number != heads[word]]:
+                heads[word] = generator.choice(others)
+                labels[word] = generator.choice([own for own in tree.labels if own != "root"])
+        yield replace(tree, heads=tuple(heads), labels=tuple(labels))
+
+
+def with_labelled(language: str, trees: Iterable[Sentence], data: Path) -> Path:
+    """A data folder of links to the benchmark's, but for the model-labelled trees."""
+    root = folder(language).root.resolve()
     (data / language).mkdir(parents=True, exist_ok=True)
-    for path in (path for name in row.files for path in root.glob(name.format(language))):
-        copy = data / path.relative_to(root)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, copy)
-    for code in ("en", language) if row.pairs else ():
-        lines = [line for _, line in read_lines(data_file(language, f"bitext.{code}"))]
-        drawn = random.Random(0).sample(lines, row.pairs)
-        (data / language / f"bitext.{code}").write_text("\n".join(drawn) + "\n", "utf-8")
+    for path in (*root.glob("multi"), *root.glob(f"{language}/*")):
+        link = data / path.relative_to(root)
+        if not (path.name.startswith("model-labelled") or link.exists()):
+            link.symlink_to(path)
+    write_conllu(trees, data / language / "model-labelled.conllu")
+    return data
 
 
-def measure(name: str, language: str, runs: Path, base: Path) -> None:
+def measure(name: str, language: str, base: Path, runs: Path) -> dict[str, float]:
     row, run = ROWS[name], runs / f"{language}-{name}"
-    make_folder(language, row, data := run.with_suffix(".data"))
-    keys = {"language": language, "data": str(data), "base": str(base), "reader": row.reader}
-    store(run.name, scores(trained(run, "auto", **keys), language, "dev"))
+    keys = {"corrected": str(data_file(language, "few.conllu"))} if row.tuned else {}
+    if row.words or row.spoilt:
+        trees = read_annotated(data_file(language, "model-labelled.conllu"))
+        random.Random(0).shuffle(trees)
+        chosen = spoilt(first_words(trees, row.words or float("inf")), row.spoilt)
+        keys["data"] = str(with_labelled(language, chosen, run.with_suffix(".data")))
+    return experiment(language, run, base=str(base), reader={"without": row.without}, **keys)
+
+
+def _is_below(number: int | None, top: int, heads: list[int | None]) -> bool:
+    while number and number != top:
+        number = heads[number - 1]
+    return number == top
 
 
 def main() -> None:
@@ -62,18 +92,16 @@ def main() -> None:
     parser.add_argument("--runs", type=Path, help="a folder for the trained models")
     parser.add_argument("--base", type=Path)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
-    parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
+    parser.add_argument("--languages", nargs="+", default=LANGUAGES)
     options = parser.parse_args()
-    for name in options.rows if options.runs else ():
-        for language in options.languages:
-            if not stored(f"{language}-{name}"):
-                measure(name, language, options.runs, options.base)
-    table = [
-        [name, *(stored(code).get(name, {}).get("dev", {}).get("LAS") for code in LANGUAGES)]
-        for name in ("base", "auto")
-    ]
-    table += [[name, *(stored(f"{x}-{name}").get("LAS") for x in LANGUAGES)] for name in ROWS]
-    print_table(["Dev LAS", *LANGUAGES], table)
+    table = []
+    for name in options.rows:
+        work = {
+            code: functools.partial(measure, name, code, options.base) for code in options.languages
+        }
+        found = [result(f"{code}-{name}", options.runs, own) for code, own in work.items()]
+        table.append([name, *(own.get("LAS, first words") for own in found)])
+    print_table(["Dev LAS", *options.languages], table)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.corpus.starter import LIBRARY
 from cmtb_plugin.data.sources import first_words
 from cmtb_plugin.evaluation.parse_scores import score_trees
-from cmtb_plugin.parser.teacher import Teacher
+from cmtb_plugin.parser.teacher import Teacher, teaching
 from cmtb_plugin.parsing.batching import parse_all
 from cmtb_plugin.parsing.parser import Parser
 from cmtb_plugin.segmentation.raw_text import read_raw_text
@@ -97,5 +97,5 @@ def _words_of(tree: Tree) -> Sentence:
 
 
 def _parsed(engine: Any, sentences: Sequence[Sentence], language: str) -> list[Tree]:
-    with engine.text_field_embedder.teaching():
+    with teaching(engine):
         return parse_all(engine, sentences, language, False)

@@ -2,15 +2,16 @@
 
 python -m benchmarks.many_sources [--runs FOLDER [--languages XX...] [--recipes NAME...]]
 
-Without --runs, it prints the stored results. With it, missing ones are measured first.
+Without --runs, it prints the stored results. With it, those that FOLDER lacks are measured first.
 """
 
 import argparse
+import functools
 from pathlib import Path
 from statistics import fmean
 
 from benchmarks.accuracy import named_scores
-from benchmarks.auto_runs import store, stored, trained
+from benchmarks.auto_runs import result, trained
 from benchmarks.common import LANGUAGES, data_file, print_table
 from cmtb_plugin import Parser, load_parser, read_trees, score_trees
 
@@ -31,7 +32,7 @@ def model_of(recipe: str, language: str, runs: Path) -> Path:
         return trained(runs / language, "auto", language=language, base=str(base))
     teacher = str(model_of("auto", language, runs))
     run = runs / f"{language}-student"
-    return trained(run, "student", language=language, teacher=teacher, all_text=True)
+    return trained(run, "student", language=language, teacher=teacher)
 
 
 def measure(recipe: str, language: str, runs: Path) -> dict[str, float]:
@@ -45,14 +46,17 @@ def measure(recipe: str, language: str, runs: Path) -> dict[str, float]:
     return {"LAS": round(own.las, 2)}
 
 
-def print_results() -> None:
+def print_results(recipes: list[str], languages: list[str], runs: Path | None) -> None:
     rows = []
-    for recipe in RECIPES:
-        results = [stored(f"six-{recipe}-{code}") for code in LANGUAGES]
+    for recipe in recipes:
+        results = [
+            result(f"six-{recipe}-{code}", runs, functools.partial(measure, recipe, code))
+            for code in languages
+        ]
         for score in max(results, key=len):
             found = [own.get(score) for own in results]
             rows.append([recipe, score, *found, None if None in found else fmean(found)])
-    print_table(["Recipe", "Score", *LANGUAGES, "Mean"], rows, digits=2)
+    print_table(["Recipe", "Score", *languages, "Mean"], rows, digits=2)
 
 
 def main() -> None:
@@ -61,11 +65,7 @@ def main() -> None:
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     parser.add_argument("--recipes", nargs="+", choices=RECIPES, default=RECIPES)
     options = parser.parse_args()
-    for recipe in options.recipes if options.runs else ():
-        for language in options.languages:
-            if not stored(name := f"six-{recipe}-{language}"):
-                store(name, measure(recipe, language, options.runs))
-    print_results()
+    print_results(options.recipes, options.languages, options.runs)
 
 
 if __name__ == "__main__":

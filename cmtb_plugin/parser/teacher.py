@@ -1,9 +1,9 @@
 """A trained parser that makes trees for another to learn from."""
 
-import contextlib
 import functools
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -114,17 +114,12 @@ class Teacher:
         with progress(None, f"parsing {language}", "sentences", total=len(new)) as bar:
             for start in range(0, len(waiting), _SENTENCES_AT_A_TIME):
                 part = waiting[start : start + _SENTENCES_AT_A_TIME]
-                with self._showing(view):
+                with teaching(self.model, view):
                     found = dict(zip(part, work([new[key] for key in part]), strict=True))
                 memo.add(found)
                 known |= found
                 bar.update(len(part))
         return [known[key] for key in keys]
-
-    def _showing(self, view: View | None) -> contextlib.AbstractContextManager[None]:
-        embedder = self.model.text_field_embedder
-        has_encoder = isinstance(embedder, MultilingualEmbedder)
-        return embedder.teaching(view) if has_encoder else contextlib.nullcontext()
 
     @functools.cached_property
     def _archive(self) -> Path:
@@ -134,6 +129,12 @@ class Teacher:
     @functools.cached_property
     def fingerprint(self) -> str:
         return content_of(self._archive)
+
+
+def teaching(model: CrossLingualParser, view: View | None = None) -> AbstractContextManager[None]:
+    """Meanwhile a sentence passes through an encoder once, whichever model has that encoder."""
+    embedder = model.text_field_embedder
+    return embedder.teaching(view) if isinstance(embedder, MultilingualEmbedder) else nullcontext()
 
 
 def _as_shown(sentence: Sentence, view: View) -> object:

@@ -34,6 +34,10 @@ def sure(tree, strength=1.0):
     return Ballot.of(Example(tree, Weights(*[(strength,) * len(tree)] * 3)))
 
 
+def context(sentence, n):
+    return sentence.words[max(n - 1, 0) : n + 2]
+
+
 class Counting:
     """A quick model that gives a word the tag and the arc that it has had most in its context."""
 
@@ -49,7 +53,7 @@ class Counting:
                 self.tags[sentence.words[n]][tag] += weights.tags[n] * (tag != "_")
                 if head is not None:
                     arc = head and head - n - 1, sentence.labels[n]
-                    self.arcs[sentence.words[max(n - 1, 0) : n + 2]][arc] += weights.arcs[n]
+                    self.arcs[context(sentence, n)][arc] += weights.arcs[n]
 
     def vote(self, sentences):
         def shares(counts):
@@ -61,7 +65,7 @@ class Counting:
                 [
                     [
                         ArcVote(offset and n + 1 + offset, label, share)
-                        for (offset, label), share in shares(self.arcs[s.words[max(n - 1, 0) : n + 2]])
+                        for (offset, label), share in shares(self.arcs[context(s, n)])
                         if 0 < n + 1 + offset <= len(s)
                     ]
                     for n in range(len(s))

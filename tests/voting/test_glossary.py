@@ -1,7 +1,6 @@
-from cmtb_plugin.voting.glossing import make_glossary
-
 from cmtb_plugin.corpus.parallel import SentencePair
 from cmtb_plugin.lexicon.glossary import glossed
+from cmtb_plugin.voting.glossary import make_glossary
 from cmtb_plugin.voting.pivots import Linked
 from tests.support import alignment_of
 
@@ -20,6 +19,7 @@ def test_only_words_that_are_often_and_surely_linked_are_glossed():
 
 def test_of_a_word_s_entries_the_commonest_in_the_text_wins():
     entries = [("feline", "muus"), ("cat", "muus"), ("dog", "xaj"), ("get up", "jóg")]
+    entries = [(*entry, None) for entry in entries]
     assert make_glossary([linked("cat", "x")], entries) == {"muus": "cat", "xaj": "dog"}
 
 
