@@ -77,7 +77,7 @@ def sample_sources(treebanks: Sequence[Treebank], words: int) -> dict[Treebank, 
 def _gloss_lines(sample: Mapping[Treebank, list[Tree]], words: float) -> list[Tree]:
     by_language: dict[str, list[Tree]] = {}
     for treebank, trees in sample.items():
-        lemmatised = [tree for tree in trees if set(tree.lemmas) != {BLANK}]
+        lemmatised = [replace(t, lemmas=t.words) if set(t.lemmas) == {BLANK} else t for t in trees]
         by_language.setdefault(treebank.language, []).extend(lemmatised)
     final = [code for code, trees in by_language.items() if _is_verb_final(trees)]
     shares = {code: _SHARE_OF_VERB_FINAL_LINES / len(final) for code in final}

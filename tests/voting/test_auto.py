@@ -111,11 +111,14 @@ LABELLED = list(GOLD.values())[:100]
 
 
 def in_own_convention(trees):
-    return [replace(t, tags=tuple(x.replace("DET", "PART") for x in t.tags)) for t in trees]
+    """One word has another tag than its translation."""
+    for tree in trees:
+        pairs = zip(tree.words, tree.tags, strict=True)
+        yield replace(tree, tags=tuple("PART" if word == "au" else tag for word, tag in pairs))
 
 
 def test_a_good_teacher_is_trusted_and_its_conventions_win():
-    labelled = in_own_convention(LABELLED)
+    labelled = list(in_own_convention(LABELLED))
     found = built(pairs={"en": PAIRS}, model_labelled=labelled, labellers=["big-model"])
     assert "They are trusted." in method(found)
     assert found.attachments.card["report"]["labellers"] == ["big-model"]
@@ -123,9 +126,7 @@ def test_a_good_teacher_is_trusted_and_its_conventions_win():
     assert repeated == [tree.words for tree in labelled]
     others = [e.sentence for e in found.examples if e.repeats == 1]
     assert not {s.words for s in others} & set(repeated)
-    tags = {
-        tag for s in others for word, tag in zip(s.words, s.tags, strict=True) if word == "ehtu"
-    }
+    tags = {tag for s in others for word, tag in zip(s.words, s.tags, strict=True) if word == "au"}
     assert tags == {"PART"}
 
 
@@ -150,10 +151,13 @@ def test_a_doubtful_teacher_s_wrong_arcs_count_less_than_its_right_ones():
 
 
 def test_the_user_s_trees_win_over_labelled_ones_and_judge_them():
-    own = LABELLED[:40]
-    other = [replace(t, labels=tuple(x.replace("det", "clf") for x in t.labels)) for t in LABELLED]
+    own = LABELLED[::2]
+    other = [
+        replace(t, labels=tuple(x.replace("det", "clf").replace("nsubj", "obj") for x in t.labels))
+        for t in LABELLED
+    ]
     found = built(None, None, own, pairs={"en": PAIRS}, model_labelled=other)
     assert "On your own trees" in method(found) and "They are not used." in method(found)
-    found = built(None, None, other[:40], pairs={"en": PAIRS}, model_labelled=other)
+    found = built(None, None, other[::2], pairs={"en": PAIRS}, model_labelled=other)
     repeated = {e.sentence.words for e in found.examples if e.repeats > 1}
     assert repeated and not repeated & {tree.words for tree in own}

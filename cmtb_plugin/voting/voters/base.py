@@ -53,8 +53,7 @@ class Trial:
 def base_votes(
     sentences: Sequence[Sentence], language: str, view: View, base: Base
 ) -> list[Ballot]:
-    foreign = bool(view.glossary) and view.gloss_table is None
-    return [b._replace(foreign=foreign) for b in base.vote(sentences, language, view)]
+    return [b._replace(foreign=bool(view.glossary)) for b in base.vote(sentences, language, view)]
 
 
 def try_glossaries(

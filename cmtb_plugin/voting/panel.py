@@ -1,4 +1,4 @@
-"""The second round: quick models learn from the first, and vote on more of the language's text.
+"""The panel of quick models, which learn from the first round and vote in the second.
 
 Models that read the words, their glosses or only their spelling make different errors. So their
 vote is better than each, and one model can learn most of that gain from it.
@@ -49,7 +49,7 @@ class Panel:
         settings: AutoSettings,
     ) -> "Panel":
         view, is_known = first.view, first.trust_in_words
-        mixed = View(**view.to_json() | {"glosses_alone": True})
+        mixed = replace(view, glosses_alone=True)
         kinds = {"words": (View(), 1.0)}
         if view.glossary or view.gloss_table is not None:
             kinds["mixed"] = mixed, 1.0
@@ -70,6 +70,14 @@ class Panel:
             [[ballot.weighing(weight)] for ballot in model.vote(sentences)]
             for model, weight in self._members
         )
+
+    def elect(
+        self, first: Sequence[Example], more: Sequence[Sentence], weight_of_first: float
+    ) -> list[Example]:
+        """New trees for the first round's sentences, whose old ones vote too, and for more."""
+        sentences = [*(example.sentence.without_tags() for example in first), *more]
+        earlier = [[Ballot.of(example, weight_of_first)] for example in first]
+        return elect(sentences, joined([self.vote(sentences), earlier + [[] for _ in more]]))
 
     def tuned(self, examples: Sequence[Example], trust: Trust) -> "Panel":
         words = sum(len(example.sentence) for example in examples)
@@ -124,11 +132,3 @@ def with_labelled_trees(
             trust = replace(trust, arcs=0.0, tags=0.0)
         result = result if trust == whole else None
     return *(result or taught(trust)), trust, f"{found} {trust.verdict}"
-
-
-def second_round(
-    first: Sequence[Example], more: Sequence[Sentence], panel: Panel, weight_of_first: float
-) -> list[Example]:
-    sentences = [*(example.sentence.without_tags() for example in first), *more]
-    earlier = [[Ballot.of(example, weight_of_first)] for example in first]
-    return elect(sentences, joined([panel.vote(sentences), earlier + [[] for _ in more]]))
