@@ -150,14 +150,20 @@ def test_a_doubtful_teacher_s_wrong_arcs_count_less_than_its_right_ones():
     assert right > 2 * wrong
 
 
-def test_the_user_s_trees_win_over_labelled_ones_and_judge_them():
-    own = LABELLED[::2]
-    other = [
-        replace(t, labels=tuple(x.replace("det", "clf").replace("nsubj", "obj") for x in t.labels))
-        for t in LABELLED
-    ]
-    found = built(None, None, own, pairs={"en": PAIRS}, model_labelled=other)
-    assert "On your own trees" in method(found) and "They are not used." in method(found)
-    found = built(None, None, other[::2], pairs={"en": PAIRS}, model_labelled=other)
+def test_the_user_s_trees_win_over_labelled_ones():
+    found = built(None, None, LABELLED[:40], pairs={"en": PAIRS}, model_labelled=LABELLED)
     repeated = {e.sentence.words for e in found.examples if e.repeats > 1}
-    assert repeated and not repeated & {tree.words for tree in own}
+    assert repeated == {tree.words for tree in LABELLED[40:]} - {t.words for t in LABELLED[:40]}
+
+
+def test_the_user_s_trees_overrule_the_other_voters_as_judges():
+    other = [replace(t, labels=tuple("dep" if h else "root" for h in t.heads)) for t in LABELLED]
+
+    def verdict(labelled, own):
+        # The user has much the same sentences.
+        own = [replace(tree, words=(*tree.words[:-1], "‽")) for tree in own]
+        return method(built(None, None, own, pairs={"en": PAIRS}, model_labelled=labelled))
+
+    assert "Their arcs are trusted by 0%" in verdict(other, [])
+    assert "They are trusted." in verdict(other, other)
+    assert "They are not used." in verdict(other, LABELLED)
