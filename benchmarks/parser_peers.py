@@ -1,9 +1,12 @@
-"""SuPar, UDPipe 1 and spaCy. Each trains, and gives its parses and their CPU time."""
+"""SuPar, UDPipe 1 and spaCy. Each trains, and gives an outcome for each of its settings."""
 
+import functools
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import spacy
 from spacy.tokens import Doc
@@ -17,12 +20,18 @@ from cmtb_plugin.corpus.conll import format_conllu
 PASSES = 3
 """Over the training trees. Speed hardly depends on it, but LAS does."""
 
-Outcome = tuple[list[Tree], float]
+Timer = Callable[[], float]
+"""It parses the test set, and gives the CPU's seconds."""
+
+
+class Outcome(NamedTuple):
+    parses: list[Tree]
+    timer: Timer
 
 
 def run_supar(
     trees: list[Tree], test: list[Tree], folder: Path, precision: str = "float32", layers: int = 0
-) -> Outcome:
+) -> dict[str, Outcome]:
     """With `layers` of an encoder it is only timed, and gives no parses."""
     folder = folder / "supar"
     if not folder.exists():
@@ -32,12 +41,20 @@ def run_supar(
     for name, sentences in (("train", trees), ("dev", trees[:50]), ("test", test)):
         write_conllu(map(_plain, sentences), folder / f"{name}.conllx")
     script = [sys.executable, Path(__file__).with_name("supar_script.py"), folder]
-    subprocess.run([*script, str(PASSES), precision, str(layers)], check=True, stdout=sys.stderr)
-    parsed = [] if layers else _trees(folder / "parsed.conllx", test)
-    return parsed, float((folder / "seconds").read_text())
+    # It stays until this process ends, and times a parse for each line that it is sent.
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    process = subprocess.Popen([*script, str(PASSES), precision, str(layers)], text=True, **pipes)
+
+    def timer() -> float:
+        print(file=process.stdin, flush=True)
+        return float(process.stdout.readline())
+
+    timer()
+    parsed = [] if layers else _trees(folder / "trees.conllx", test)
+    return {f"SuPar, {precision}": Outcome(parsed, timer)}
 
 
-def run_udpipe(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
+def run_udpipe(trees: list[Tree], test: list[Tree], folder: Path) -> dict[str, Outcome]:
     reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
     reader.setText("".join(format_conllu(_plain(tree)) for tree in trees))
     while reader.nextSentence(sentence := udpipe.Sentence()):
@@ -46,13 +63,19 @@ def run_udpipe(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
     model = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *options)
     (folder / "model").write_bytes(model)
     loaded = udpipe.Model.load(str(folder / "model"))
-    pipeline = udpipe.Pipeline(loaded, "conllu", "none", "", "conllu")
     text = "".join(format_conllu(_plain(tree)) for tree in test)
-    (folder / "parsed").write_text(pipeline.process(text), "utf-8")
-    return _trees(folder / "parsed", test), cpu_seconds(lambda: pipeline.process(text), 1)
+
+    def outcome(options: str) -> Outcome:
+        def parse() -> str:
+            return udpipe.Pipeline(loaded, "conllu", "none", options, "conllu").process(text)
+
+        (folder / "parsed").write_text(parse(), "utf-8")
+        return Outcome(_trees(folder / "parsed", test), functools.partial(cpu_seconds, parse, 1))
+
+    return {"UDPipe 1": outcome(""), "UDPipe 1, without its beam": outcome("beam_search=1")}
 
 
-def run_spacy(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
+def run_spacy(trees: list[Tree], test: list[Tree], folder: Path) -> dict[str, Outcome]:
     """Its default parser, given the tags as one more feature."""
     spacy.util.fix_random_seed(1)
     nlp = spacy.blank("xx")
@@ -92,10 +115,11 @@ def run_spacy(trees: list[Tree], test: list[Tree], folder: Path) -> Outcome:
     batches = len(examples) // 32
     for step in range(PASSES * batches):
         nlp.update(examples[step % batches :: batches], sgd=optimizer, drop=0.1)
-    return parse(), min(cpu_seconds(lambda n=size: parse(n), 1) for size in (64, 256, 1_024))
+    fastest = min((64, 256, 1_024), key=lambda size: cpu_seconds(lambda: parse(size), 1))
+    return {"spaCy": Outcome(parse(), lambda: cpu_seconds(lambda: parse(fastest), 1))}
 
 
-PEERS = {"SuPar": run_supar, "UDPipe 1": run_udpipe, "spaCy": run_spacy}
+PEERS = run_supar, run_udpipe, run_spacy
 
 
 def _plain(tree: Tree) -> Tree:

@@ -49,7 +49,7 @@ def ten_times(model: Path, folder: Path) -> None:
     pairs, generator = [pair for pair in corpus(language).pairs if pair.target], random.Random(0)
     sides = ["en.conllu", "target.txt", f"--lang={language}", "--tokenized"]
     commands = [["align", *sides, "--model=hmm"], ["vectors", *sides], ["mix", *sides]]
-    commands.append(["parse", model, "target.txt", "--layout=tokenized"])
+    commands.append(["parse", model, "target.txt", "--layout=tokenized", "--device=cpu"])
     columns = []
     for copies in (1, 10):
         copied = [(copy, pair) for copy in range(copies) for pair in pairs]

@@ -1,6 +1,6 @@
 """The speed of parsing and training, beside peers: CPU time on one thread.
 
-python -m benchmarks.speed [TABLE...] [--large ARCHIVE] [--small ARCHIVE] [--languages XX...]
+python -m benchmarks.speed [TABLE...] [--large ARCHIVE] [--small ARCHIVE]
 """
 
 import argparse
@@ -21,39 +21,13 @@ from allennlp_models.structured_prediction import UniversalDependenciesDatasetRe
 from xopen import xopen
 
 from benchmarks import exported, parser_peers
-from benchmarks.common import corpus, cpu_seconds, print_table
-from benchmarks.speed_models import PRECISIONS, RELEASE, Models, batches_of
-from cmtb_plugin import Parser, Tree, score_trees
+from benchmarks.common import corpus, cpu_seconds, data_file, print_table
+from benchmarks.speed_models import PRECISIONS, Models, batches_of, config_of
+from cmtb_plugin import Parser, Tree, read_trees, score_trees
 from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
-from cmtb_plugin.corpus.starter import STARTER
 from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank
 from cmtb_plugin.parser.fields import to_instance
-from cmtb_plugin.parser.runs import write_archive
 from cmtb_plugin.parser.training import train
-
-
-def training_step(models: Models) -> None:
-    """A step of the default encoder, on sentences that are new and on those that it has seen."""
-    rows = []
-    for precision in PRECISIONS:
-        old, new = (models.figures("step", version, precision) for version in (RELEASE, "today"))
-        assert old["tuned"] == new["tuned"], "the two versions tune other weights"
-        rows += [[f"{x}, {precision}", old[x], new[x], old[x] / new[x]] for x in ("new", "seen")]
-    print_table(["Seconds a step", RELEASE, "Today", "Ratio"], rows, 2)
-    run = models.ran("step", "today", "float32")
-    seconds = cpu_seconds(lambda: write_archive(run, run / "written.tar.gz"), 1)
-    size = (run / "written.tar.gz").stat().st_size / 1e6
-    print_table(["Writing its archive, seconds", "MB"], [[seconds, size]])
-
-
-def against_release(models: Models) -> None:
-    """The small network parses Swedish test. Each version runs the same script, by itself."""
-    words = sum(map(len, models.swedish))
-    rows = []
-    for precision in PRECISIONS:
-        old, new = (models.figures("small", x, precision)["parse"] for x in (RELEASE, "today"))
-        rows.append([precision, words / old, words / new, old / new])
-    print_table(["Words a second", RELEASE, "Today", "Ratio"], rows)
 
 
 def stock_config(ours: dict[str, Any]) -> dict[str, Any]:
@@ -72,10 +46,10 @@ def stock_config(ours: dict[str, Any]) -> dict[str, Any]:
 
 def against_stock(models: Models) -> None:
     """Both get the same batches. They parse with the weights that this short training gives."""
-    config = Params.from_file(STARTER / "experiments" / "src_sv.jsonnet").as_dict(True)["model"]
+    config = config_of("src_sv")["model"]
     del config["tagger"]
     lexicon = models.in_pytorch("small").model.text_field_embedder.lexicon
-    batches, test = batches_of(models.english, 1_000, 10), models.swedish[::2]
+    batches, test = batches_of(models.english, 1_000, 10), models.trees("small", "test")[::2]
     reader = UniversalDependenciesDatasetReader()
 
     def stock_instance(tree: Tree) -> Instance:
@@ -130,14 +104,15 @@ def against_stock(models: Models) -> None:
 
 def against_peers(models: Models) -> None:
     """LAS on Swedish test, when all are trained briefly on the Swedish mixed treebank."""
-    swedish, test = corpus("sv"), models.swedish
+    swedish, test = corpus("sv"), read_trees(data_file("sv", "test.conllu"))
     alignments = swedish.alignments(make_aligner(DEFAULT_FOR_TREES))
     trees = mix_treebank(
         swedish.trees, swedish.translations, alignments, swedish.languages, Mixing()
     ).trees
     steps = parser_peers.PASSES * sum(map(len, trees)) // 1_000
     parses = {"cmtb": train({"language": "sv", "steps": steps}, models.work).parse_sentences(test)}
-    parses |= {name: peer(trees, test, models.work)[0] for name, peer in parser_peers.PEERS.items()}
+    for peer in parser_peers.PEERS:
+        parses |= {name: own.parses for name, own in peer(trees, test, models.work).items()}
     print_table(["Parser", "LAS"], [[name, score_trees(test, x).las] for name, x in parses.items()])
 
 
@@ -164,28 +139,23 @@ def mixing(_: Models) -> None:
 def main() -> None:
     tables = {
         "large": exported.large, "small": exported.small, "start": exported.start,
-        "step": training_step, "release": against_release, "stock": against_stock,
-        "accuracy": lambda models: exported.accuracy(models, options.languages),
-        "peers": against_peers, "mixing": mixing,
+        "accuracy": exported.accuracy, "stock": against_stock, "peers": against_peers,
+        "mixing": mixing,
     }  # fmt: skip
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"{', '.join(tables)}; default: the first six")
-    parser.add_argument("--large", type=Path, help="a model on XLM-R base")
-    parser.add_argument("--small", type=Path, help="a Swedish model of the default size")
-    parser.add_argument("--languages", nargs="+", default=["wo", "kk"], help="for accuracy")
-    parser.add_argument("--work", type=Path, help="a folder that keeps the models between runs")
+    parser.add_argument("tables", nargs="*", help=f"{', '.join(tables)}; default: the first five")
+    parser.add_argument(
+        "--large", type=Path, help="a model of cmtb.auto; else its rows are left out"
+    )
+    parser.add_argument("--small", type=Path, help="a model of the laptop size; default: mix_sv's")
     options = parser.parse_args()
     if unknown := set(options.tables) - tables.keys():
         parser.error(f"there is no table {unknown.pop()}")
-    if "accuracy" in options.tables and not options.large:
-        parser.error("accuracy needs a trained model: give --large")
     os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as temporary, threadpoolctl.threadpool_limits(1):
-        work = (options.work or Path(temporary)).absolute()
-        work.mkdir(parents=True, exist_ok=True)
-        models = Models(work, options.large, options.small)
-        for table in options.tables or list(tables)[:6]:
+        models = Models(Path(temporary), options.large, options.small)
+        for table in options.tables or list(tables)[0 if options.large else 1 : 5]:
             tables[table](models)
 
 

@@ -2,27 +2,28 @@
 
 import functools
 import itertools
-import json
-import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
 import torch
+from allennlp.common import Params
 
+import cmtb_plugin.parser.plugin  # noqa: F401
 from benchmarks.common import data_file, folder
-from cmtb_plugin import Parser, Tree, load_parser, read_conllu, read_trees, write_conllu
+from cmtb_plugin import Parser, Tree, load_parser, read_conllu, read_trees
+from cmtb_plugin.corpus.starter import STARTER
 from cmtb_plugin.export.exporting import export_model
 from cmtb_plugin.network.precision import Precision
-from cmtb_plugin.parser.runs import write_archive
+from cmtb_plugin.parser.runs import archive_path
+from cmtb_plugin.parser.stage import trained_archive
 
-RELEASE = "46ec7d1"
-ROOT = Path(__file__).parent.parent
 PRECISIONS = ["float32", *["bfloat16"] * torch.cpu._is_avx512_bf16_supported()]
 """Without instructions for it, bfloat16 is slower than float32 for every parser."""
 
-_STEP_WORDS, _STEPS = 300, 4
+
+def config_of(experiment: str) -> dict[str, Any]:
+    return Params.from_file(STARTER / "experiments" / f"{experiment}.jsonnet").as_dict(quiet=True)
 
 
 def batches_of(trees: list[Tree], words: int, count: int | None = None) -> list[list[Tree]]:
@@ -38,10 +39,11 @@ def batches_of(trees: list[Tree], words: int, count: int | None = None) -> list[
 
 
 class Models:
-    """Speed hardly depends on training, so a model that is not given gets only a few steps."""
+    """They are trained in full, since a valid tree takes longer to find from poor scores."""
 
     def __init__(self, work: Path, large: Path | None, small: Path | None) -> None:
         self.work, self._given = work, {"large": large, "small": small}
+        self.sizes = ["large"] * bool(large) + ["small"]
         self._loaded: dict[str, Any] = {}
 
     @functools.cached_property
@@ -49,54 +51,25 @@ class Models:
         trees = itertools.islice(read_conllu(folder("sv").treebank()), 1_000)
         return [tree.as_tree() for tree in trees]
 
-    @functools.cached_property
-    def swedish(self) -> list[Tree]:
-        return read_trees(data_file("sv", "test.conllu"))
+    def trees(self, size: str, split: str) -> list[Tree]:
+        """In the model's own language."""
+        return read_trees(data_file(self.in_pytorch(size).language, f"{split}.conllu"))
 
     def archive(self, size: str) -> Path:
         if given := self._given[size]:
-            return given
-        if size == "small":
-            return self.ran("small", RELEASE, "float32") / "run" / "model.tar.gz"
-        run = self.ran("step", "today", "float32")
-        self._given[size] = write_archive(run, run / "model.tar.gz")
-        return self.archive(size)
+            return archive_path(given)
+        if size == "large":
+            sys.exit("Give --large, a model of cmtb.auto for a language in CMTB_DATA.")
+        return trained_archive(config_of("mix_sv"))
 
-    def in_pytorch(self, size: str, precision: str = "float32", language: str = "sv") -> Parser:
+    def in_pytorch(self, size: str, precision: str = "float32") -> Parser:
         if size not in self._loaded:
             self._loaded[size] = load_parser(self.archive(size), device="cpu").model
         self._loaded[size]._precision = Precision(precision)
-        return Parser(self._loaded[size], language)
+        return Parser(self._loaded[size])
 
-    def exported(self, size: str, language: str = "sv") -> Path:
-        path = self.work / f"{size}-{language}.cmtb"
+    def exported(self, size: str) -> Path:
+        path = self.work / f"{size}.cmtb"
         if not path.exists():
-            export_model(self.in_pytorch(size).model, language).save(path)
+            export_model(load_parser(self.archive(size), device="cpu").model).save(path)
         return path
-
-    def figures(self, work: str, version: str, precision: str) -> dict[str, float]:
-        return json.loads((self.ran(work, version, precision) / "seconds.json").read_text())
-
-    def ran(self, work: str, version: str, precision: str) -> Path:
-        """The folder in which version_script.py has done `work` with the code of `version`."""
-        own = self.work / f"{work}-{version}-{precision}"
-        if not (own / "seconds.json").exists():
-            own.mkdir(exist_ok=True)
-            write_conllu(self.swedish, own / "text.conllu")
-            for number, batch in enumerate(batches_of(self.english, _STEP_WORDS, 1 + _STEPS)):
-                write_conllu(batch, own / f"batch{number}.conllu")
-            environment = {key: value for key, value in os.environ.items() if key != "CMTB_DATA"}
-            environment["PYTHONPATH"] = str(self._release if version == RELEASE else ROOT)
-            script = [sys.executable, ROOT / "benchmarks" / "version_script.py"]
-            subprocess.run(
-                [*script, work, own, precision], env=environment, stdout=sys.stderr, check=True
-            )
-        return own
-
-    @functools.cached_property
-    def _release(self) -> Path:
-        code = self.work / RELEASE
-        code.mkdir(exist_ok=True)
-        files = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=files, cwd=code, check=True)
-        return code

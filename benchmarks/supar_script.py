@@ -18,6 +18,7 @@ folder, passes, precision, layers = (
     int(sys.argv[4]),
 )
 sys.path.insert(0, str(folder))
+answers, sys.stdout = sys.stdout, sys.stderr
 # SuPar pickles its models; these are written just below.
 os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"
 
@@ -44,15 +45,17 @@ if not layers:
     parser.train(epochs=passes, batch_size=1000, verbose=False, **settings)
 
 
-def parse(**options: object) -> float:
+def parse(name: str, **options: object) -> float:
     start = time.process_time()
     with torch.autocast("cpu", torch.bfloat16, enabled=precision == "bfloat16"):
-        parser.predict(f"{folder}/test.conllx", f"{folder}/parsed.conllx", verbose=False, **options)
+        parser.predict(f"{folder}/test.conllx", f"{folder}/{name}.conllx", verbose=False, **options)
     return time.process_time() - start
 
 
-# Mending arcs into a tree takes longer the less a model has learnt, so it is left out of the time.
-seconds = min(parse(tree=False, buckets=n, batch_size=size) for n, size in ((8, 5000), (32, 2000)))
-(folder / "seconds").write_text(str(seconds))
 if not layers:
-    parse(tree=True)
+    parse("trees", tree=True)
+# Mending arcs into a tree takes longer the less a model has learnt, so it is left out of the time.
+choices = [{"tree": False, "buckets": n, "batch_size": size} for n, size in ((8, 5000), (32, 2000))]
+fastest = min(choices, key=lambda options: parse("timed", **options))
+for _ in sys.stdin:
+    print(parse("timed", **fastest), file=answers, flush=True)
