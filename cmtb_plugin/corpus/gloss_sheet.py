@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from cmtb_plugin.corpus.glosses import GlossTable, Meaning, glosses_of
 from cmtb_plugin.corpus.lines import display_name, line_error, read_lines
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
+from cmtb_plugin.corpus.tables import text_table
 from cmtb_plugin.corpus.universal import UNIVERSAL_TAGS
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.atomic import PathLike
@@ -88,30 +89,28 @@ def _meaning(row: dict[str, str], table: GlossTable) -> Meaning | None:
         if not (match := _FEATURE.fullmatch(item)):
             raise ValueError(f"{item!r} is no feature.\nWrite features as Case=Erg|Number=Plur.")
         features.append("=".join(part[0].upper() + part[1:] for part in match.groups()))
-    cells = (tuple(sorted(features)), tag, row.get("word", guess.word))
+    listed, word = tuple(sorted(features)), row.get("word", guess.word)
     # Cells that the user has left as they were follow a change under `means`.
-    kept = (
-        new if new != old else other
-        for new, old, other in zip(cells, guess[1:], meant[1:], strict=True)
+    return Meaning(
+        meant.label,
+        meant.features if listed == guess.features else listed,
+        meant.tag if tag == guess.tag else tag,
+        meant.word if word == guess.word else word,
     )
-    return Meaning(meant.label, *kept)  # type: ignore[arg-type]
 
 
 def _rows(path: PathLike) -> Iterator[tuple[int, dict[str, str]]]:
-    lines = [line for _, line in read_lines(path)]
-    separator = max("\t;,", key=next(filter(str.strip, lines), "").count)
-    reader = csv.reader(lines, delimiter=separator)
+    """Those below the header, with their line numbers."""
     header: list[str] = []
-    for cells in reader:
-        cells = [cell.strip().removeprefix("'") for cell in cells]
-        cells = ["" if cell == BLANK else cell for cell in cells]
-        if header and any(cells):
-            cells += [""] * len(header)
-            yield reader.line_num, dict(zip(header, cells, strict=False))
-        elif any(cells):
-            header = [cell.lower() for cell in cells]
-            if "label" not in header or not set(header) & set(COLUMNS[2:-1]):
-                raise CmtbError(
-                    f"{display_name(path)}: the first row does not name the columns.\n"
-                    f"Keep the row that has {', '.join(COLUMNS)}."
-                )
+    for row in text_table(display_name(path), list(read_lines(path)), ";,").rows:
+        cells = ["" if cell == BLANK else cell.removeprefix("'") for cell in row.cells]
+        names = [cell.lower() for cell in cells]
+        if "label" in names and set(names) & set(COLUMNS[2:-1]):
+            header = names
+        elif header and not cells[0].startswith("#"):
+            yield row.number, dict(zip(header, cells + [""] * len(header), strict=False))
+    if not header:
+        raise CmtbError(
+            f"{display_name(path)}: no row names the columns.\n"
+            f"Keep the row that has {', '.join(COLUMNS)}."
+        )

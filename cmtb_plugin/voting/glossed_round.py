@@ -9,7 +9,7 @@ from cmtb_plugin.data.language import LanguageData
 from cmtb_plugin.lexicon.glosser import Glosser
 from cmtb_plugin.parsing.encoder_inputs import View
 from cmtb_plugin.voting.ballots import Ballot, Ballots, joined
-from cmtb_plugin.voting.election import elect, elect_arcs, elect_tags
+from cmtb_plugin.voting.election import elect, elect_tags
 from cmtb_plugin.voting.first_round import Round
 from cmtb_plugin.voting.models import Base
 from cmtb_plugin.voting.settings import AutoSettings
@@ -44,26 +44,23 @@ def glossed_round(
     )
     tagged = [own.sentence for own in elect_tags(sentences, ballots)]
     carried = free_translations_vote(tagged, glosses, language, base)
-    partial = elect(sentences, carried)
     ballots = joined([ballots, carried])
+    by_rules = _each(rules_vote(elect(sentences, ballots), glosses), _WEIGHT_OF_RULES)
 
     # Where the encoder knows the language, glosses in place of its words would lose much.
-    sample = sample_of(partial)
+    sample = sample_of(elect(sentences, joined([carried, by_rules])))
     trial = Trial(*(fit_of(sample, language, own, base) for own in (View(), view)))
     if trial.trust_in_words >= _LEAST_TRUST_IN_WORDS:
         weight = 2 * settings.base_weight * trial.trust_in_words
         ballots = joined([ballots, _each(base.vote(sentences, language), weight)])
     view = replace(view, glosses_alone=trial.mixed.merit > trial.plain.merit)
 
-    elected = elect_tags(sentences, ballots)
-    by_rules = rules_vote(list(map(elect_arcs, elected, ballots)), glosses)
-    ballots = joined([ballots, _each(by_rules, _WEIGHT_OF_RULES)])
     method = [
         f"Glosses have voted on {sum(map(len, sentences)):,} words, "
         f"with the translations of {sum(map(bool, carried)):,} sentences.",
         f"The encoder reads the glosses{'' if view.glosses_alone else ' and the words'}.",
     ]
-    examples = list(map(with_marks_attached, map(elect_arcs, elected, ballots)))
+    examples = list(map(with_marks_attached, elect(sentences, joined([ballots, by_rules]))))
     support = fmean(weight for example in examples for weight in example.weights.arcs)
     return Round(examples, view, trial.trust_in_words, method, {"glossed_support": support})
 
