@@ -1,25 +1,45 @@
 """`cmtb data`."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
-from cmtb_plugin.cli.options import Commands, Options, add_command, add_languages, say
+from cmtb_plugin.cli.options import (
+    CommandParser,
+    Commands,
+    Options,
+    add_command,
+    add_languages,
+    say,
+)
+from cmtb_plugin.cli.reading import add_reading_flags, read_options
 from cmtb_plugin.errors import CmtbError
 
-_OWN_FILES = {
+_TREEBANKS = {
     "train": "trees of the source language",
     "source": "source trees that have translations into this target",
-    "translations": "one line for each source tree",
-    "text": "plain text in the target language",
-    "word_list": "a source word, a tab and a target word on each line",
     "dev": "target trees to score on",
     "test": "target trees to score on",
 }
 
 
+class _LateParser(CommandParser):
+    """Gets some flags only when it is used, so that other commands start without their imports."""
+
+    add_late_flags: Callable[[argparse.ArgumentParser], None] | None = None
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if add_flags := self.add_late_flags:
+            self.add_late_flags = None
+            add_flags(self)
+        return super().parse_known_args(args, namespace)
+
+
 def add_commands(commands: Commands) -> None:
-    actions = add_command(commands, "data", data).add_subparsers(metavar="ACTION", required=True)
+    actions = add_command(commands, "data", data).add_subparsers(
+        metavar="ACTION", required=True, parser_class=_LateParser
+    )
     parser = add_command(actions, "fetch", fetch)
     _add_folder_to_write(parser)
     names = parser.add_argument("treebanks", nargs="+", metavar="treebank", help="UD_English-EWT")
@@ -39,12 +59,13 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(actions, "add", add)
     _add_folder_to_write(parser)
     add_languages(parser, required=False)
-    for kind, meaning in _OWN_FILES.items():
-        parser.add_argument(_flag(kind), metavar="FILE", help=meaning)
-    parser.add_argument("--bitext", nargs=2, metavar=("SOURCE", "TARGET"), help="parallel text")
-    parser.add_argument(
-        "--multi", nargs=2, metavar=("NAME", "FILE"), help="one side of a text in many languages"
-    )
+    # A file may name its own pivot, so English is only the last resort.
+    parser.set_defaults(source_lang=None)
+    parser.add_argument("--name", help="tells this resource from others of its kind")
+    parser.add_late_flags = _add_kinds  # type: ignore[attr-defined]
+    add_reading_flags(parser, columns=True)
+    for flag, meaning in _TREEBANKS.items():
+        parser.add_argument(f"--{flag}", action="append", nargs=1, metavar="FILE", help=meaning)
     parser.add_argument(
         "--ud", type=Path, metavar="FOLDER", help="a UD release, or one treebank's folder"
     )
@@ -77,7 +98,8 @@ def fetch(options: Options) -> None:
     release, server = options.release or UD_RELEASE, options.server or UD_SERVER
     repositories = [Repository.named(name, options.lang, release, server) for name in names]
     if options.sources:
-        _store(source_files(options.folder, repositories, options.commercial), options)
+        found = source_files(options.folder, repositories, options.commercial, options.replace)
+        _store(found, options)
     else:
         _store([treebank_files(options.folder, repositories)], options)
 
@@ -85,25 +107,29 @@ def fetch(options: Options) -> None:
 def add(options: Options) -> None:
     """Copy your own files to their places."""
     from cmtb_plugin.catalogue.languages import check_language
-    from cmtb_plugin.data import adding
-    from cmtb_plugin.data.folder import DataFolder
+    from cmtb_plugin.data.adding import add_files
+    from cmtb_plugin.data.language import KINDS
+    from cmtb_plugin.data.resource import Request
+    from cmtb_plugin.data.treebank_files import release_files
 
-    kinds = [*_OWN_FILES, "bitext", "multi", "ud"]
-    given = {kind: value for kind in kinds if (value := getattr(options, kind))}
-    if not given:
-        raise CmtbError(f"name a file to add, with one of {', '.join(map(_flag, kinds))}.")
-    if options.lang is None and given.keys() - {"train", "ud"}:
+    flags = [*(kind.flag for kind in KINDS), *_TREEBANKS]
+    given = {}
+    for flag in flags:
+        if values := getattr(options, flag.replace("-", "_")):
+            if len(values) > 1:
+                raise CmtbError(f"--{flag} is given twice.\nRun the command again to add more.")
+            given[flag] = values[0]
+    if not (given or options.ud):
+        raise CmtbError(f"name a file to add, with one of --{', --'.join(flags)}, --ud.")
+    if options.lang is None and given.keys() - {"train"}:
         raise CmtbError("give the target language with --lang.")
-    source = check_language(options.source_lang)
-    folder = DataFolder(options.folder, check_language(options.lang or source), source)
-    contents = adding.own_files(folder, {k: v for k, v in given.items() if k in _OWN_FILES})
-    if options.bitext:
-        contents |= adding.parallel_files(folder, *options.bitext)
-    if options.multi:
-        contents |= adding.shared_file(folder, *options.multi)
-    _store([contents], options)
+    pivot = options.source_lang and check_language(options.source_lang)
+    language = check_language(options.lang or pivot or "en")
+    request = Request(options.folder, language, pivot, read_options(options))
+    for path in add_files(given, request, options.name, options.replace):
+        say(f"Wrote {path}")
     if options.ud:
-        _store(adding.release_files(options.folder, options.ud), options)
+        _store(release_files(options.folder, options.ud), options)
 
 
 def check(options: Options) -> None:
@@ -125,8 +151,18 @@ def _add_folder_to_write(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--replace", action="store_true", help="overwrite files that differ")
 
 
-def _flag(kind: str) -> str:
-    return "--" + kind.replace("_", "-")
+def _add_kinds(parser: argparse.ArgumentParser) -> None:
+    from cmtb_plugin.data.language import KINDS
+
+    group = parser.add_argument_group("resources to learn from")
+    for kind in KINDS:
+        group.add_argument(
+            f"--{kind.flag}",
+            action="append",
+            nargs=kind.nargs,
+            metavar=kind.metavar,
+            help=kind.help,
+        )
 
 
 def _store(batches: Iterable[dict[Path, list[str]]], options: Options) -> None:

@@ -4,13 +4,16 @@ import json
 import os
 from pathlib import Path
 
+from cmtb_plugin.cli.files import InputFile
 from cmtb_plugin.cli.options import Commands, Options, add_command, add_output
 from cmtb_plugin.errors import CmtbError
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "info", info)
-    parser.add_argument("model", help="a model.tar.gz, the folder of its run, or an exported file")
+    parser.add_argument(
+        "model", type=InputFile, help="a model.tar.gz, the folder of its run, or an exported file"
+    )
     parser.add_argument("--json", action="store_true")
     add_output(parser)
     parser = add_command(commands, "sources", sources)
@@ -36,9 +39,8 @@ def info(options: Options) -> None:
 def sources(options: Options) -> None:
     """Rank the source treebanks by their nearness to a language, with the reasons."""
     from cmtb_plugin.catalogue.languages import check_language, display_name, same_language
-    from cmtb_plugin.data.resources import find_resources
+    from cmtb_plugin.data.ranking import rank_sources
     from cmtb_plugin.data.sources import find_sources
-    from cmtb_plugin.data.survey import survey
     from cmtb_plugin.storage.atomic import text_output
 
     language = check_language(options.lang)
@@ -54,7 +56,7 @@ def sources(options: Options) -> None:
             f"{folder or data} has no treebank of another language.\n"
             f"Get some with `cmtb data fetch {data} --sources`."
         )
-    ranking = survey(language, find_resources(data, language), others, pivots=0).ranking
+    ranking = rank_sources(data, language, others)
     with text_output(options.output) as file:
         for place, source in enumerate(ranking, 1):
             print(f"{place:>3}. {display_name(source.language):<28}{source.reasons}", file=file)

@@ -2,13 +2,13 @@
 
 import logging
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cmtb_plugin.catalogue.languages import code_of_ud_name, ud_code
 from cmtb_plugin.catalogue.treebanks import TRAIN_PARTS, UD_RELEASE, default_sources
-from cmtb_plugin.data.adding import Contents, readme_lines, tree_lines
 from cmtb_plugin.data.folder import language_folder
 from cmtb_plugin.data.release import (
     READMES,
@@ -17,6 +17,8 @@ from cmtb_plugin.data.release import (
     is_non_commercial,
     read_metadata,
 )
+from cmtb_plugin.data.resource import Contents
+from cmtb_plugin.data.treebank_files import conllu_lines, readme_lines
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.storage.download import download
 
@@ -53,31 +55,36 @@ class Repository:
     def stem(self) -> str:
         return f"{self.language}_{self.name.partition('-')[2].lower()}"
 
-    def splits(self, wanted: Sequence[str]) -> dict[str, list[Path]]:
-        """The files of each wanted split that the treebank has."""
+    def splits(self, wanted: Sequence[str], folder: Path) -> dict[str, list[Path]]:
+        """The files of each wanted split that the treebank has, downloaded into `folder`."""
         # Before release 2.2, a language's first treebank had no name in its files' names.
         for stem in (self.stem, self.language):
-            if found := {split: files for split in wanted if (files := self._split(stem, split))}:
-                return found
+            found = {split: self._split(stem, split, folder) for split in wanted}
+            if any(found.values()):
+                return {split: files for split, files in found.items() if files}
         return {}
 
-    def readme(self) -> tuple[str, Path]:
+    def readme(self, folder: Path) -> Path:
         for name in READMES:
-            if path := download(f"{self.address}/{name}"):
-                return name, path
+            if path := self._file(name, folder):
+                return path
         raise CmtbError(f"{self.address} has no README, so its licence is not known.")
 
-    def _split(self, stem: str, split: str) -> list[Path]:
-        start = f"{self.address}/{stem}-ud-{split}"
-        if whole := download(f"{start}.conllu"):
+    def _file(self, name: str, folder: Path) -> Path | None:
+        path = folder / self.name / name
+        return path if download(f"{self.address}/{name}", path) else None
+
+    def _split(self, stem: str, split: str, folder: Path) -> list[Path]:
+        start = f"{stem}-ud-{split}"
+        if whole := self._file(f"{start}.conllu", folder):
             return [whole]
         for parts in TRAIN_PARTS.get(self.name, []) if split == "train" else []:
-            found = {part: download(f"{start}-{part}.conllu") for part in parts}
+            found = {part: self._file(f"{start}-{part}.conllu", folder) for part in parts}
             if files := [path for path in found.values() if path]:
                 if lacking := [part for part, path in found.items() if path is None]:
                     raise CmtbError(
-                        f"{start}-{lacking[0]}.conllu is missing, though other parts exist.\n"
-                        "Choose another release with --release."
+                        f"{self.address}/{start}-{lacking[0]}.conllu is missing, though other "
+                        "parts exist.\nChoose another release with --release."
                     )
                 return files
         return []
@@ -85,9 +92,17 @@ class Repository:
 
 def treebank_files(root: Path, repositories: Sequence[Repository]) -> Contents:
     """Each split in its language's folder. Treebanks of one language are joined in order."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = _downloaded(root, repositories, Path(folder))
+        return {place: conllu_lines(paths) for place, paths in files.items()}
+
+
+def _downloaded(
+    root: Path, repositories: Sequence[Repository], folder: Path
+) -> dict[Path, list[Path]]:
     files: dict[Path, list[Path]] = {}
     for repository in dict.fromkeys(repositories):
-        found = repository.splits(SPLITS)
+        found = repository.splits(SPLITS, folder)
         if not found:
             raise CmtbError(
                 f"{repository.address} has no file {repository.stem}-ud-*.conllu.\n"
@@ -103,35 +118,29 @@ def treebank_files(root: Path, repositories: Sequence[Repository]) -> Contents:
         home = language_folder(root, repository.language)
         for split, paths in found.items():
             files.setdefault(home / f"{split}.conllu", []).extend(paths)
-    return {place: tree_lines(paths) for place, paths in files.items()}
+    return files
 
 
 def source_files(
-    root: Path, repositories: Sequence[Repository], commercial: bool
+    root: Path, repositories: Sequence[Repository], commercial: bool, replacing: bool
 ) -> Iterator[Contents]:
-    """Training trees and READMEs, laid out as a release, one treebank at a time."""
-    release, licences, found = root / RELEASE_FOLDER, default_sources(), False
-    for repository in repositories:
-        name = repository.name
-        if commercial and is_non_commercial(licences.get(name)):
-            logger.warning("Left out %s: its licence is %s.", name, licences[name])
-            continue
-        train = repository.splits(["train"])
-        if not train:
-            logger.warning("Left out %s: %s has no train set.", name, repository.address)
-            continue
-        readme_name, readme = repository.readme()
-        licence, has_text = read_metadata([readme])
-        if not has_text:
-            logger.warning("Left out %s: it comes without its words.", name)
-        elif commercial and (licence is None or is_non_commercial(licence)):
-            logger.warning("Left out %s: its licence is %s.", name, licence or "not stated")
+    """Training trees and READMEs, laid out as a release, one treebank at a time.
+
+    Those that the folder has are not fetched again, so a second run goes on where the first ended.
+    """
+    release = root / RELEASE_FOLDER
+    present = set() if replacing else {treebank.name for treebank in find_treebanks(release)}
+    wanted = [repository for repository in repositories if repository.name not in present]
+    if found := len(repositories) - len(wanted):
+        logger.warning("%s has %d of these already; --replace fetches them anew.", release, found)
+    for repository in wanted:
+        with tempfile.TemporaryDirectory() as folder:
+            contents = _source(repository, Path(folder), commercial)
+        if isinstance(contents, str):
+            logger.warning("Left out %s: %s.", repository.name, contents)
         else:
-            found = True
-            yield {
-                release / name / readme_name: readme_lines(readme),
-                release / name / f"{repository.stem}-ud-train.conllu": tree_lines(train["train"]),
-            }
+            found += 1
+            yield {release / repository.name / name: lines for name, lines in contents.items()}
     if not found:
         raise CmtbError("no treebank was fetched.\nCheck the names, the release and the server.")
     if commercial and (kept := [t.name for t in find_treebanks(release) if t.non_commercial]):
@@ -139,3 +148,23 @@ def source_files(
             f"{release} still holds non-commercial treebanks from before: {', '.join(kept)}.\n"
             "Move their folders away, or training will use them."
         )
+
+
+def _source(repository: Repository, folder: Path, commercial: bool) -> dict[str, list[str]] | str:
+    """The lines of its two files, or the reason to leave it out."""
+    listed = default_sources().get(repository.name)
+    if commercial and is_non_commercial(listed):
+        return f"its licence is {listed}"
+    train = repository.splits(["train"], folder)
+    if not train:
+        return f"{repository.address} has no train set"
+    readme = repository.readme(folder)
+    licence, has_text = read_metadata([readme])
+    if not has_text:
+        return "it comes without its words"
+    if commercial and (licence is None or is_non_commercial(licence)):
+        return f"its licence is {licence or 'not stated'}"
+    return {
+        readme.name: readme_lines(readme),
+        f"{repository.stem}-ud-train.conllu": conllu_lines(train["train"]),
+    }

@@ -1,9 +1,12 @@
 """The layout of a data folder.
 
 What a language XX shares with a source language YY lies in XX/YY/. It may also lie in XX/ itself,
-for one source language.
+for one source language. A further file of a kind has a name of its own before the usual one, as in
+bible.bitext.XX.
 """
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +17,7 @@ from cmtb_plugin.errors import CmtbError
 
 SAMPLE_MARKER = ".cmtb-sample"
 
+_NAME = re.compile(r"\w[\w.-]*")
 # Common endings of file names that ISO 639 has also given to a language.
 _NOT_CODES = {"bak", "csv", "doc", "ids", "log", "old", "tmp", "tmx", "tok", "tsv", "txt", "zip"}
 
@@ -62,22 +66,26 @@ class DataFolder:
         source, target = ud_code(self.source_language), ud_code(self.language)
         texts = []
         for place in (self.home, self.pair_home) if source != target else ():
-            sides = coded_files(place).get("bitext", {})
-            if source in sides and target in sides:
-                texts.append((sides[source], sides[target]))
-            elif source in sides or list(sides) == [target]:
-                lacking = self.language if source in sides else self.source_language
-                raise CmtbError(
-                    f"{place / 'bitext'}.{lacking} is missing.\n"
-                    f"{sides.get(source) or sides[target]} needs its other side."
-                )
+            for name, sides in _bitexts_in(place).items():
+                if source in sides and target in sides:
+                    texts.append((sides[source], sides[target]))
+                elif source in sides or list(sides) == [target]:
+                    lacking = self.language if source in sides else self.source_language
+                    raise CmtbError(
+                        f"{place / name}.{lacking} is missing.\n"
+                        f"{sides.get(source) or sides[target]} needs its other side."
+                    )
         return texts
 
-    def source_languages(self) -> list[str]:
-        """The languages that this one may share parallel text or translations with."""
-        found = [self.home_source(), *coded_files(self.home).get("bitext", {})]
-        found += language_folders(self.home)
-        return [code for code in dict.fromkeys(found) if not same_language(code, self.language)]
+    def pairs(self) -> list["DataFolder"]:
+        """One for each language that this one may share parallel text or translations with."""
+        found = [self.home_source()]
+        found += [code for sides in _bitexts_in(self.home).values() for code in sides]
+        return [
+            DataFolder(self.root, self.language, code)
+            for code in dict.fromkeys([*found, *language_folders(self.home)])
+            if not same_language(code, self.language)
+        ]
 
     def home_source(self) -> str:
         """The language of XX/source.conllu, and the one that XX/translations.txt is made from.
@@ -99,6 +107,32 @@ class DataFolder:
             return self.source_language
         return shown.pop() if len(shown) == 1 else "en"
 
+    def place_of_train(self) -> Path:
+        return file_or_place(language_folder(self.root, self.source_language) / "train.conllu")
+
+    def place_of_pair(self, name: str) -> Path:
+        """Where source.conllu or translations.txt is, or is to go."""
+        return self._of_pair(name) or self._home_for_pair() / name
+
+    def place_for_bitext(self) -> tuple[Path, Path]:
+        home = self._home_for_pair()
+        for place in (self.home, self.pair_home):
+            sides = coded_files(place).get("bitext", {})
+            # A target side that a third language shares must stay as it is.
+            if set(sides) - {ud_code(self.language)} == {ud_code(self.source_language)}:
+                home = place
+        return (
+            coded_place(home, "bitext", self.source_language),
+            coded_place(home, "bitext", self.language),
+        )
+
+    def check_pair(self) -> None:
+        if same_language(self.source_language, self.language):
+            raise CmtbError(
+                f"the source language and the target language are both {self.language!r}.\n"
+                "Give the other language with --source-lang."
+            )
+
     def check_sample_language(self) -> None:
         if not self.home.is_dir():
             raise CmtbError(
@@ -108,6 +142,14 @@ class DataFolder:
 
     def missing(self, name: str, cure: str) -> CmtbError:
         return CmtbError(f"{self.root / name} is missing.\n{cure}")
+
+    def _home_for_pair(self) -> Path:
+        """XX/ for English, unless another language is there already; else XX/YY/."""
+        self.check_pair()
+        present = set(coded_files(self.home).get("bitext", {})) - {ud_code(self.language)}
+        if self.own("translations.txt") or self.own("source.conllu"):
+            present.add(DataFolder(self.root, self.language).home_source())
+        return self.home if present | {ud_code(self.source_language)} == {"en"} else self.pair_home
 
     def _of_pair(self, name: str) -> Path | None:
         if same_language(self.source_language, self.language):
@@ -124,6 +166,22 @@ def find_file(path: Path) -> Path | None:
     if len(found) > 1:
         raise _both(*found)
     return found[0] if found else None
+
+
+def file_or_place(path: Path) -> Path:
+    return find_file(path) or path
+
+
+def named_files(folder: Path, usual_name: str) -> list[Path]:
+    """The file with the usual name, then those that have a name of their own before it."""
+    names = {path.name.removesuffix(".gz") for path in _children(folder)}
+    return [file_or_place(folder / name) for name in _of_kind(names, usual_name)]
+
+
+def check_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise CmtbError(f"{name!r} cannot name a text.\nUse letters and digits, as in flores.")
+    return name
 
 
 def language_folder(parent: Path, language: str) -> Path:
@@ -152,6 +210,20 @@ def coded_files(folder: Path) -> dict[str, dict[str, Path]]:
             if other != path:
                 raise _both(other, path)
     return files
+
+
+def coded_place(home: Path, name: str, language: str) -> Path:
+    return coded_files(home).get(name, {}).get(ud_code(language), home / f"{name}.{language}")
+
+
+def _bitexts_in(folder: Path) -> dict[str, dict[str, Path]]:
+    files = coded_files(folder)
+    return {name: files[name] for name in _of_kind(files, "bitext")}
+
+
+def _of_kind(names: Collection[str], usual_name: str) -> list[str]:
+    named = sorted(name for name in names if name.endswith(f".{usual_name}"))
+    return [usual_name] * (usual_name in names) + named
 
 
 def _as_long_as(translations: Path, treebanks: dict[str, Path]) -> set[str]:

@@ -1,5 +1,6 @@
 """The source treebanks: those of other languages, from which a base learns."""
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -25,6 +26,10 @@ def find_sources(data: Path, folder: Path | None = None) -> list[Treebank]:
         [Treebank(f"{USUAL_PIVOT}/train", USUAL_PIVOT, (english,), None, False)] if english else []
     )
     return find_treebanks(data / RELEASE_FOLDER) or lone
+
+
+def release_folder(data: Path) -> Path:
+    return Path(os.environ.get("CMTB_TREEBANKS") or data / RELEASE_FOLDER)
 
 
 def first_words(sentences: Iterable[Sentence], words: float) -> Iterator[Sentence]:

@@ -1,58 +1,49 @@
-"""Downloads, kept in the cache."""
+"""Downloads that are compressed on their way, and wait for a busy server."""
 
-import http.client
-import logging
-import urllib.error
-import urllib.request
+import functools
 from pathlib import Path
+
+import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.progress import progress
 from cmtb_plugin.storage.atomic import atomic_path
-from cmtb_plugin.storage.cache import entry_path, file_fingerprint, locked
 
-logger = logging.getLogger(__name__)
-
-_CACHE_VERSION = 1
 _TIMEOUT_SECONDS = 60
+# The pauses double up to a minute, unless the server names its own with Retry-After.
+_RETRY = Retry(total=7, connect=2, backoff_factor=1, status_forcelist=[429, *range(500, 600)])
 
 
-def download(url: str) -> Path | None:
-    """The file at `url`, whose content is taken never to change; None if there is no such file."""
-    entry = entry_path("downloads", _CACHE_VERSION, [url]).with_suffix("")
-    checksum = entry.with_suffix(".checksum")
-    with locked(entry):
-        if entry.exists() and checksum.exists() and checksum.read_bytes() != _checksum(entry):
-            logger.warning("The stored copy of %s is damaged and is downloaded again.", url)
-            entry.unlink()
-        if not entry.exists():
-            content = _fetch(url)
-            if content is None:
-                return None
-            with atomic_path(entry) as partial:
-                partial.write_bytes(content)
-                with atomic_path(checksum) as partial_checksum:
-                    partial_checksum.write_bytes(_checksum(partial))
-    return entry
-
-
-def _checksum(path: Path) -> bytes:
-    return file_fingerprint(path).encode()
-
-
-def _fetch(url: str) -> bytes | None:
+def download(url: str, path: Path) -> bool:
+    """Whether there is a file at `url`, which is then at `path`."""
     try:
-        with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-            size, parts = response.length, []
-            with progress(None, url.rpartition("/")[2], "B", total=size, unit_scale=True) as bar:
-                while part := response.read(1 << 16):
-                    parts.append(part)
-                    bar.update(len(part))
-            # Reading in parts does not raise when the connection closes early.
-            if response.length:
-                raise CmtbError(f"cannot download {url}: the connection closed early.")
-            return b"".join(parts)
-    except (OSError, http.client.HTTPException, ValueError) as error:
-        if isinstance(error, urllib.error.HTTPError) and error.code == 404:
-            return None
-        raise CmtbError(f"cannot download {url}: {getattr(error, 'reason', error)}.") from error
+        with _session().get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
+            if response.status_code == 404:
+                return False
+            response.raise_for_status()
+            response.raw.enforce_content_length = True
+            with (
+                progress(None, url.rpartition("/")[2], "B", unit_scale=True) as bar,
+                atomic_path(path) as partial,
+                partial.open("wb") as file,
+            ):
+                try:
+                    for part in response.iter_content(1 << 16):
+                        bar.update(file.write(part))
+                except requests.RequestException as error:
+                    message = f"cannot download {url}: the connection closed early."
+                    raise CmtbError(message) from error
+    except requests.RequestException as error:
+        cause = getattr(next(iter(error.args), None), "reason", error)
+        raise CmtbError(f"cannot download {url}: {cause}.") from error
+    return True
+
+
+@functools.cache
+def _session() -> requests.Session:
+    """All files come over one connection."""
+    session = requests.Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+    return session

@@ -7,9 +7,12 @@ import sys
 import pytest
 
 from cmtb_plugin.corpus.conll import read_trees
+from cmtb_plugin.data import adding
 from cmtb_plugin.data.folder import DataFolder
+from cmtb_plugin.data.language import read_language
 from cmtb_plugin.data.release import find_treebanks
-from cmtb_plugin.data.resources import find_resources
+from cmtb_plugin.errors import CmtbError
+from tests.data.support import ENGLISH, GLOSSED, SWEDISH, WORDS
 from tests.support import CLEAN, CLEAN_SWEDISH, SAMPLE, TREEBANK
 
 PLACES = {
@@ -20,6 +23,8 @@ PLACES = {
     "--translations": ("sv/translations.txt", CLEAN_SWEDISH),
     "--text": ("sv/text.txt", CLEAN_SWEDISH),
     "--word-list": ("sv/dictionary.tsv", "heron\thäger\n"),
+    "--glossed": ("sv/glossed.conllu", GLOSSED),
+    "--model-labelled": ("sv/model-labelled.conllu", CLEAN),
 }
 
 
@@ -50,6 +55,7 @@ def test_other_content_is_replaced_only_on_request(add, write, flag):
     assert add("--lang=sv", flag, write("empty", ""), "--replace").status == 1
     assert add(*arguments, "--replace").status == 0 and add(*arguments).status == 0
     assert gzip.decompress(old.read_bytes()).decode() == content
+    assert list(old.parent.iterdir()) == [old]
 
 
 @pytest.mark.parametrize("sources", [("en", "fr", "nb"), ("fr", "nb", "en")])
@@ -76,8 +82,128 @@ def test_each_pair_of_languages_has_its_own_place(add, cmtb, write, tmp_path, so
 def test_english_is_added_beside_a_pivot_that_lies_in_the_targets_own_folder(add, write, tmp_path):
     write("data/wo/bitext.fr", "un\n"), write("data/wo/bitext.wo", "benn\n")
     assert add("--lang=wo", "--bitext", write("a", "two\n"), write("b", "ñaar\n")).status == 0
-    texts = find_resources(tmp_path / "data", "wo").parallel
-    assert {t.pivot: t.files[1].read_text() for t in texts} == {"fr": "benn\n", "en": "ñaar\n"}
+    pairs = read_language(tmp_path / "data", "wo").pairs
+    assert {p: own[0].target for p, own in pairs.items()} == {"fr": ("benn",), "en": ("ñaar",)}
+
+
+def test_more_of_a_kind_is_added_beside_what_is_there(add, write, tmp_path):
+    def bitext(lines, *flags):
+        sides = write("tale.en", lines.upper()), write("tale.wo", lines)
+        outcome = add("--lang=wo", "--bitext", *sides, *flags)
+        pairs = read_language(tmp_path / "data", "wo").pairs["en"]
+        return outcome.status, "".join(pair.target[0] for pair in pairs)
+
+    assert bitext("a\nb\n") == (0, "ab") and bitext("c\nd\ne\n") == (0, "abcde")
+    assert bitext("c\nd\ne\n") == (0, "abcde") and bitext("f\n") == (0, "abfcde")
+    # A text that mostly repeats one of them is its new version.
+    assert bitext("c\nd\nx\n") == (1, "abfcde")
+    assert bitext("c\nd\nx\n", "--replace") == (0, "abfcdx")
+    assert bitext("a\nb\n", "--name=z") == (0, "abfcdxab")
+    assert bitext("y\n", "--name=z") == (1, "abfcdxab")
+    assert len(DataFolder(tmp_path / "data", "wo").bitext()) == 4
+
+
+def test_parallel_text_may_be_one_file(add, write, tmp_path):
+    assert add("--lang=wo", "--bitext", write("both", "two ||| ñaar\n")).status == 0
+    assert (tmp_path / "data/wo/bitext.wo").read_text() == "ñaar\n"
+
+
+def test_a_side_of_trees_keeps_them(add, write, tmp_path):
+    add("--lang=sv", "--bitext", write("a.conllu", CLEAN), write("b", CLEAN_SWEDISH))
+    assert read_language(tmp_path / "data", "sv").pairs["en"][0].source_tree.heads == (2, 3, 0)
+
+
+def test_a_word_list_keeps_its_pivot(add, write, tmp_path):
+    add("--lang=wo", "--source-lang=fr", "--word-list", write("list", "chat\tmuus\n"))
+    assert list(read_language(tmp_path / "data", "wo").entries) == ["fr"]
+
+
+def test_a_full_disk_leaves_both_sides_as_they_were(add, write, tmp_path, monkeypatch):
+    add("--lang=wo", "--bitext", write("a", "one\n"), write("b", "benn\n"))
+    synced = []
+
+    def fsync(descriptor):
+        synced.append(descriptor)
+        if len(synced) > 1:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    home = tmp_path / "data/wo"
+    with pytest.raises(CmtbError, match=r"bitext\.wo: No space"):
+        adding.store({home / "bitext.en": ["two"], home / "bitext.wo": ["ñaar"]}, replacing=True)
+    assert [path.read_text() for path in sorted(home.iterdir())] == ["one\n", "benn\n"]
+
+
+SWAPPED = [f"{b}\t{a}" for a, b in WORDS]
+FAULTS = [
+    ("--bitext", {"bitext.en": ENGLISH, "bitext.sv": SWEDISH[::-1]}, "misaligned from about line"),
+    ("--bitext", {"bitext.en": ENGLISH, "bitext.sv": ENGLISH}, "mostly the same text"),
+    ("--bitext", {"bitext.en": SWEDISH, "bitext.sv": ENGLISH}, "not swapped"),
+    ("--bitext", {"bitext.en": ENGLISH, "bitext.sv": SWEDISH[1:]}, "has 319 lines but"),
+    ("--text", {"text.txt": ENGLISH}, "looks like English"),
+    ("--text", {"text.txt": [" "]}, "holds no text"),
+    ("--text", {"text.txt": ['<?xml version="1.0"?>', "<a>Hej</a>"]}, "is XML"),
+    ("--text", {"text.txt": ["\\id MRK", "\\c 1", "\\v 1 Hej"]}, "is a USFM book"),
+    ("--text", {"text.txt": [CLEAN]}, "is CoNLL-U"),
+    ("--word-list", {"dictionary.tsv": SWAPPED}, "columns swapped"),
+    ("--glossed", {"glossed.conllu": [CLEAN]}, "holds no gloss"),
+    ("--model-labelled", {"model-labelled.conllu": [GLOSSED]}, "no word with a HEAD"),
+    ("--model-labelled", {"model-labelled.conllu": [CLEAN.replace("\t0\t", "\t1\t")]}, "cycle"),
+]
+
+
+@pytest.mark.parametrize(("flag", "files", "message"), FAULTS)
+def test_adding_checking_and_training_refuse_alike(
+    add, cmtb, write, tmp_path, flag, files, message
+):
+    paths = [write(f"made/sv/{name}", "\n".join(lines) + "\n") for name, lines in files.items()]
+    status, _, err = add("--lang=sv", flag, *paths)
+    assert status == 1 and message in err and not (tmp_path / "data").exists()
+    assert any(str(path) in err for path in paths)
+    status, out, _ = cmtb("data", "check", tmp_path / "made")
+    assert status == 1 and message in out
+    with pytest.raises(CmtbError, match=message):
+        read_language(tmp_path / "made", "sv")
+
+
+def test_swapped_sides_are_found_by_the_languages_other_text(add, write):
+    add("--lang=sv", "--text", write("text", "\n".join(SWEDISH)))
+    other = "\n".join(ENGLISH).translate(str.maketrans("aeiou", "eioua"))
+    sides = write("a", "\n".join(SWEDISH)), write("b", other)
+    assert "not swapped" in add("--lang=sv", "--source-lang=qaa", "--bitext", *sides).err
+    assert add("--lang=sv", "--source-lang=qaa", "--bitext", *sides[::-1]).status == 0
+
+
+def test_translations_are_counted_against_the_trees_that_come_with_them(add, write):
+    flags = "--lang=sv", "--train", write("trees", CLEAN), "--translations"
+    assert "has 1 lines but" in add(*flags, write("lines", "Hej\n")).err
+    assert "given twice" in add(*flags, "a", "--translations", "b").err
+
+
+def test_parallel_text_that_is_too_small_is_named_at_once(add, cmtb, write, tmp_path):
+    assert "too small" in add("--lang=wo", "--bitext", write("a", "one"), write("b", "benn")).err
+    assert "too small" in cmtb("data", "check", tmp_path / "data").out
+
+
+def test_a_check_finds_a_source_treebank_that_is_cut(cmtb, write, tmp_path):
+    write("ud/UD_English-X/en_x-ud-train.conllu", TREEBANK.read_text() * 3 + CLEAN[:70])
+    status, out, _ = cmtb("data", "check", tmp_path)
+    assert status == 1 and "en_x-ud-train.conllu, line" in out
+
+
+def test_a_check_writes_the_gloss_labels_and_keeps_the_users_edits(add, cmtb, write, tmp_path):
+    add("--lang=sv", "--glossed", write("one/a.conllu", GLOSSED).parent)
+    assert "wrote 2 gloss labels" in cmtb("data", "check", tmp_path / "data").out
+    sheet = tmp_path / "data/sv/gloss-labels.tsv"
+    edited = sheet.read_text().replace("Tense=Past", "Tense=Pqp").rstrip("\n") + "\tmy note\n"
+    sheet.write_text(edited)
+    more = GLOSSED.replace("Katten", "Vi").replace("cat-XYZ", "1PL")
+    add("--lang=sv", "--glossed", write("b.conllu", more))
+    assert "wrote 1 gloss labels" in cmtb("data", "check", tmp_path / "data").out
+    assert sheet.read_text().startswith(edited + "PL\t")
+    assert read_language(tmp_path / "data", "sv").gloss_table.read("PST").features == ("Tense=Pqp",)
+    sheet.write_text("label;tag\nPST;verbish\n")
+    assert "line 2: VERBISH is no tag" in cmtb("data", "check", tmp_path / "data").out
 
 
 def test_shared_texts_and_treebanks_are_added_and_checked(add, cmtb, write, tmp_path):
@@ -89,8 +215,8 @@ def test_shared_texts_and_treebanks_are_added_and_checked(add, cmtb, write, tmp_
     (treebank,) = find_treebanks(tmp_path / "data/ud")
     assert treebank.non_commercial and not list(tmp_path.glob("data/ud/*/*test*"))
     status, out, _ = cmtb("data", "check", tmp_path / "data", "--lang=wo")
-    assert status == 0 and "with 2 languages in multi/tale" in out
-    assert "will use parallel text. " in out and "(--word-list)" in out
+    assert status == 0 and "with German, French in multi/tale" in out
+    assert "will use a text in many languages. " in out and "(--word-list)" in out
     assert "UD_Wolof-X is a treebank of the target language" in out
     assert "cannot name a text" in add("--lang=wo", "--multi", "../x", "-").err
 
@@ -107,14 +233,6 @@ def test_a_check_names_what_is_missing_or_inconsistent(cmtb, tmp_path):
     assert "the source sentences in a column" in cmtb("data", "check", data).out
     (data / "sv/bitext.en").unlink()
     assert "bitext.en is missing" in cmtb("data", "check", data).out
-
-
-@pytest.mark.parametrize(("shift", "doubt"), [(0, "mostly the same"), (7, "seem misaligned")])
-def test_a_check_doubts_parallel_text_that_is_no_translation(cmtb, tmp_path, shift, doubt):
-    data = shutil.copytree(SAMPLE, tmp_path / "data")
-    lines = (data / "sv" / ("bitext.sv" if shift else "bitext.en")).read_text().splitlines(True)
-    (data / "sv/bitext.sv").write_text("".join(lines[shift:] + lines[:shift]))
-    assert doubt in cmtb("data", "check", data).out
 
 
 def test_init_writes_a_config_for_any_pair_and_overwrites_nothing(cmtb, tmp_path):

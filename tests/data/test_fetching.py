@@ -1,9 +1,11 @@
 """The server names its files as UD's repositories do."""
 
+import gzip
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from requests.adapters import Retry
 
 from cmtb_plugin.catalogue.treebanks import default_sources
 from cmtb_plugin.corpus.conll import read_trees
@@ -37,8 +39,16 @@ def fetch(cmtb, files, tmp_path, cache, monkeypatch):
         def do_GET(self):
             if self.path not in files:
                 return self.send_error(404)
+            if statuses := files.get("busy"):
+                self.send_response(statuses.pop())
+                self.send_header("Retry-After", "0")
+                return self.end_headers()
             content = files[self.path].encode()
             self.send_response(200)
+            if self.path != CUT_SHORT:
+                assert "gzip" in self.headers["Accept-Encoding"]
+                content = gzip.compress(content)
+                self.send_header("Content-Encoding", "gzip")
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
             return self.wfile.write(content[:100] if self.path == CUT_SHORT else content)
@@ -46,6 +56,7 @@ def fetch(cmtb, files, tmp_path, cache, monkeypatch):
         def log_message(self, *arguments):
             pass
 
+    monkeypatch.setattr(Retry, "get_backoff_time", lambda _: 0)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -58,12 +69,29 @@ def words(path):
     return [tree.words[0] for tree in read_trees(path)]
 
 
-def test_a_treebank_is_downloaded_once(fetch, files, tmp_path):
+def test_a_treebank_is_stored_once(fetch, files, tmp_path, cache):
     files["/UD_English-EWT/r2.16/en_ewt-ud-train.conllu"] = CLEAN
     assert "has no dev and no test set" in fetch("UD_English-EWT").err
-    files.clear()
-    assert fetch("English-EWT").status == 0
+    assert fetch("English-EWT").status == 0 and not cache.exists()
     assert (tmp_path / "data/en/train.conllu").read_text() == CLEAN
+
+
+def test_a_busy_server_is_asked_again_but_not_for_ever(fetch, serve, files):
+    serve("UD_English-EWT/r2.16", "en_ewt", "train")
+    files["busy"] = [429, 500, 502, 503]
+    assert fetch("English-EWT").status == 0
+    files["busy"] = [503] * 20
+    status, _, err = fetch("English-EWT")
+    assert status == 1 and "503" in err and files["busy"]
+
+
+def test_a_second_run_fetches_only_the_sources_that_lack(fetch, serve, files, tmp_path):
+    serve("UD_English-EWT/r2.16", "en_ewt", "train", "License: CC BY-SA 4.0\n")
+    fetch("--sources", "English-EWT")
+    files.clear()
+    serve("UD_Basque-BDT/r2.16", "eu_bdt", "train", "License: CC BY-NC-SA 3.0\n")
+    status, _, err = fetch("--sources", "English-EWT", "Basque-BDT")
+    assert status == 0 and "Left out" not in err and len(find_treebanks(tmp_path / "data/ud")) == 2
 
 
 def test_the_test_sets_of_release_2_0_have_a_tag_of_their_own(fetch, serve, tmp_path):
@@ -128,11 +156,10 @@ def test_a_second_treebank_is_joined_or_refused(fetch, serve, tmp_path):
     ("name", "message"),
     [("UD_German-GSD", "closed early"), ("UD_French-GSD", "has no file"), ("../x", "no treebank")],
 )
-def test_a_failed_download_leaves_nothing(fetch, files, tmp_path, cache, name, message):
+def test_a_failed_download_leaves_nothing(fetch, files, tmp_path, name, message):
     files[CUT_SHORT] = CLEAN
     status, _, err = fetch(name, "--release=2.9")
     assert status == 1 and message in err and not (tmp_path / "data").exists()
-    assert all(path.suffix == ".lock" for path in cache.glob("downloads/*"))
 
 
 def test_sources_are_laid_out_as_a_release_with_their_licences(fetch, serve, tmp_path):

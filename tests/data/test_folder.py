@@ -1,8 +1,8 @@
 import pytest
 
 from cmtb_plugin.data.folder import DataFolder
+from cmtb_plugin.data.language import find_resources, resource_files
 from cmtb_plugin.data.release import find_treebanks
-from cmtb_plugin.data.resources import Resources, find_resources
 from cmtb_plugin.errors import CmtbError
 from tests.support import CLEAN
 
@@ -47,7 +47,7 @@ def test_a_folder_may_be_made_for_another_source_than_english(lay_out, names, tr
 def test_translations_belong_to_the_treebank_of_their_length(lay_out, write):
     root = lay_out("fi/train.conllu myv/translations.txt")
     write("en/train.conllu", CLEAN * 2)
-    assert [trees.source for trees in find_resources(root, "myv").translated] == ["fi"]
+    assert [trees.folder.source_language for trees in find_resources(root, "myv")] == ["fi"]
 
 
 def test_any_code_of_a_language_names_its_folder_and_files(lay_out):
@@ -62,17 +62,13 @@ def test_any_code_of_a_language_names_its_folder_and_files(lay_out):
 
 
 def test_resources_are_all_but_the_trees_to_score_on(lay_out):
-    used = """sme/bitext.en sme/bitext.sme.gz sme/nb/bitext.nb sme/nb/bitext.sme multi/tale.fi
-        multi/tale.se sme/text.txt sme/dictionary.tsv en/train.conllu sme/translations.txt"""
+    used = """en/train.conllu sme/translations.txt sme/bitext.en sme/bitext.sme.gz
+        sme/old.bitext.en sme/old.bitext.sme sme/nb/bitext.nb sme/nb/bitext.sme multi/tale.fi
+        multi/tale.se sme/text.txt sme/dictionary.tsv"""
     root = lay_out(f"{used} sme/dev.conllu sme/test.conllu sme/bitext.origin multi/other.fi")
-    resources = find_resources(root, "sme")
-    assert resources.files() == [root / name for name in used.split()]
-    assert [(text.pivot, text.shared) for text in resources.parallel] == [
-        ("en", False),
-        ("no", False),
-        ("fi", True),
-    ]
-    assert find_resources(root / "absent", "sme") == Resources()
+    lay_out("sme/links-dev.en sme/links-dev.sme sme/text.txt.bak sme/text-old.txt")
+    assert resource_files(root, "sme") == [root / name for name in used.split()]
+    assert find_resources(root / "absent", "sme") == []
 
 
 @pytest.mark.parametrize("name", ["wo/bitext.wo", "wo/bitext.fr", "wo/fr/bitext.wo"])

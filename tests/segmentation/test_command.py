@@ -58,3 +58,12 @@ def test_mistakes_are_named(cmtb, write, monkeypatch, arguments, message):
     monkeypatch.chdir(write("in.txt", "Hej.\n").parent)
     outcome = cmtb("tokenize", *arguments)
     assert outcome.status == 1 and message in outcome.err
+
+
+def test_glossed_files_and_usfm_are_split_and_learned_from(cmtb, write):
+    toolbox = write(
+        "a.txt", "\\ref 1\n\\tx t+ri k+ta m+k+\n\\ge cat sleep here\n\\ft A cat sleeps.\n"
+    )
+    assert "Gloss=sleep" in cmtb("tokenize", toolbox, "--lang=qaa").out
+    book = write("b.usfm", "\\id MRK\n\\c 1\n\\p\n\\v 1 Ni hik+.\n")
+    assert forms(cmtb("tokenize", book, "--lang=qaa", "--learn-from", toolbox).out) == "Ni hik+ ."
