@@ -235,6 +235,13 @@ def test_a_check_names_what_is_missing_or_inconsistent(cmtb, tmp_path):
     assert "bitext.en is missing" in cmtb("data", "check", data).out
 
 
+def test_a_check_writes_nothing_to_a_write_protected_folder(cmtb, write, tmp_path):
+    home = write("sv/glossed.conllu", GLOSSED).parent
+    home.chmod(0o555)
+    status, out, _ = cmtb("data", "check", tmp_path)
+    assert status == 0 and "read-only" in out and len(list(home.iterdir())) == 1
+
+
 def test_init_writes_a_config_for_any_pair_and_overwrites_nothing(cmtb, tmp_path):
     from allennlp.common import Params
 

@@ -76,6 +76,9 @@ def write_label_sheet(folder: DataFolder, sentences: Sequence[Sentence]) -> Find
             return Finding(OK, f"{len(rows):,} gloss labels in {path}.")
         if not kept[0].startswith(header):
             return Finding(NOTE, f"{path} has its own layout, so new labels are not added to it.")
+        # The system lets root write to any folder.
+        if not path.parent.stat().st_mode & 0o222:
+            return Finding(NOTE, f"{path.parent} is read-only, so no {LABEL_SHEET} is written.")
         try:
             with text_output(path) as file:
                 # By the byte-order mark, a spreadsheet knows the text for UTF-8.
