@@ -7,8 +7,8 @@ from pathlib import Path
 from cmtb_plugin.cli import main as cmtb
 from cmtb_plugin.errors import CmtbError
 
-_TAKING_A_MODEL = ("parse", "suggest", "review", "serve")
-_COMMANDS = (*_TAKING_A_MODEL, "tokenize", "score")
+_TAKING_A_MODEL = ("parse", "suggest", "review", "serve", "info")
+_COMMANDS = (*_TAKING_A_MODEL, "tokenize", "merge", "score", "show")
 
 
 def main(name: str, model: Path, arguments: Sequence[str]) -> int:

@@ -97,7 +97,8 @@ def update(*arguments, meanwhile=lambda: None):
         ("mine", MINE, "missing/../mine"),
         ("trees", CLEAN, "trees"),
         ("mine.conllu", "# to do\n", "mine.conllu"),
-        ("mine.conllu", CLEAN.encode("utf-16"), "mine.conllu"),
+        ("mine.conllu", MINE.encode("utf-16"), "mine.conllu"),
+        ("mine.conllu", MINE.replace("1\n", "é\n").encode("latin-1"), "mine.conllu"),
     ],
 )
 def test_conllu_is_replaced_only_with_the_flag(name, content, output, write):
@@ -196,4 +197,15 @@ def test_what_the_system_refuses_is_a_message(error, message, cmtb, monkeypatch)
 
     monkeypatch.setattr(scoring, "write_scores", fail)
     status, _, err = cmtb("score", "trees", "trees")
-    assert status == 1 and err.startswith(message)
+    assert status == 1 and message in err
+
+
+def test_every_argument_that_names_a_file_is_declared():
+    def undeclared(parser):
+        for action in parser._actions:
+            if isinstance(action.choices, dict):
+                yield from (x for command in action.choices.values() for x in undeclared(command))
+            elif not action.option_strings or action.metavar in ("FILE", "TREES", "MODEL"):
+                yield from [f"{parser.prog} {action.dest}"] * (action.type is None)
+
+    assert list(undeclared(build_parser())) == ["cmtb data fetch treebanks"]

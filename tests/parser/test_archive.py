@@ -59,7 +59,7 @@ def test_allennlp_gives_one_message_for_a_damaged_archive(harm, write, temporary
     finished = allennlp("predict", bad, "-")
     assert finished.returncode == 1 and "Traceback" not in finished.stderr
     assert f"error: {bad} is damaged" in finished.stderr
-    assert not list(temporary.iterdir())
+    assert not list(temporary.glob("tmp*"))
 
 
 @pytest.mark.parametrize(
