@@ -159,6 +159,9 @@ class MultilingualEmbedder(Placed):
         config = transformers.AutoConfig.for_model(**settings | self._dropouts(settings))
         with no_init_weights():
             network = transformers.AutoModel.from_config(config, trust_remote_code=False)
+        # Converting the unset table to 16 bits would touch all its pages.
+        table = network.get_input_embeddings().weight
+        table.data = torch.empty_like(table, dtype=torch.half)
         self._assemble(network, description)
 
     def _encode(self, pieces: torch.Tensor, is_piece: torch.Tensor) -> torch.Tensor:

@@ -38,6 +38,7 @@ from cmtb_plugin.parsing.batch import Batch
 from cmtb_plugin.parsing.card import Card
 from cmtb_plugin.parsing.decoding import decode
 from cmtb_plugin.parsing.engine import FIRST_TAG, NO_TAG, Inventory, Scores, arc_ends
+from cmtb_plugin.pretrained.threads import share_cores
 from cmtb_plugin.voting.training_set import TrainingSet
 
 FORMAT_VERSION = 3
@@ -168,6 +169,7 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
             embedder.spelling.start_from(attachments.spelling)
 
     def _read(self, batch: Batch) -> tuple[Reading, torch.Tensor]:
+        share_cores()
         device, given = self._head_sentinel.device, self.inventory.given_tags(batch)
         tag = self.training or bool(self.inventory.features) or bool((given == NO_TAG).any())
         is_word = torch.from_numpy(batch.is_word).to(device)

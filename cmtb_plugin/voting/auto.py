@@ -10,6 +10,7 @@ import numpy as np
 from cmtb_plugin.catalogue.scripts import scripts_in
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.data.kinds.parallel import FEWEST_WORDS
 from cmtb_plugin.data.language import LanguageData
 from cmtb_plugin.data.sources import first_words
 from cmtb_plugin.parsing.glossed_columns import from_corpus
@@ -26,8 +27,6 @@ from cmtb_plugin.voting.vectors import spelling_table
 
 logger = logging.getLogger(__name__)
 
-_FEWEST_TRANSLATED_WORDS = 2_000
-"""With fewer, links are mostly wrong."""
 _LONGEST = 200
 """Of a glossed or labelled sentence. A longer one is a whole text that nobody has divided."""
 _NOTHING_TO_LEARN = Example(Sentence.from_words(["."]), Weights((0.0,), (0.0,), (0.0,)))
@@ -77,14 +76,14 @@ def _first_round(
 ) -> Round:
     rounds = []
     translated = best_linked(pivots, settings.words)
-    if (words := sum(map(len, translated))) >= min(_FEWEST_TRANSLATED_WORDS, settings.words):
+    if (words := sum(map(len, translated))) >= min(FEWEST_WORDS, settings.words):
         rounds.append(translated_round(translated, pivots, data, base, settings))
     elif words:
         logger.warning(
             "Your parallel text is too small to learn from: it has %d usable words, and %d are "
             "needed. Add more with `cmtb data add --bitext`.",
             words,
-            _FEWEST_TRANSLATED_WORDS,
+            FEWEST_WORDS,
         )
     if fitting := [sentence for sentence in data.glossed if len(sentence) <= _LONGEST]:
         glossed = list(map(only_glossed, first_words(fitting, settings.words)))
