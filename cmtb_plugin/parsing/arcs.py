@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, universal_label
+from cmtb_plugin.parsing.affixes import with_affixes
 from cmtb_plugin.parsing.batch import Batch
 from cmtb_plugin.parsing.constraints import constrained_arcs
 from cmtb_plugin.parsing.decoder import decode_batch
@@ -111,7 +112,11 @@ class Arcs:
         tags = list(map(self._tags().__getitem__, words))
         guesses = [BLANK] * len(words)
         if scores is not None:
-            guesses = likely_features(self._engine, scores[chosen], tags)
+            own, engine = scores[chosen], self._engine
+            if affixes := engine.card.affixes:
+                forms = list(map(self._batch.column("words").__getitem__, words))
+                own = with_affixes(own, engine.inventory.features, affixes, forms, tags)
+            guesses = likely_features(engine, own, tags, self._batch.language)
         if self.glossed:
             places, triples = self._batch.places, zip(words, tags, guesses, strict=True)
             guesses = [self.glossed.features(*places[x], tag) or guess for x, tag, guess in triples]

@@ -24,6 +24,8 @@ class Card:
     """A hash of each tree that the user corrected and tuned it on. Parsing leaves these alone."""
     feature_tags: dict[str, list[str]] | None = None
     """The tags that have each feature, such as Case, in the user's trees. It writes no others."""
+    affixes: dict[str, Any] | None = None
+    """What a word's tag and affixes say of its features, once a user's trees have taught it."""
     arc_temperature: float = 1.0
     label_temperature: float = 1.0
     """Scores are divided by these, so that probabilities say how often the model is right."""

@@ -93,6 +93,8 @@ class Costs:
         if not (heads and labels and tags):
             return None
         ranked_heads, of_heads = self._heads(word)
+        if heads > 0 and heads.bit_count() == 1:
+            ranked_heads = [heads.bit_length() - 1]
         for head in ranked_heads:
             if (of_head := of_heads[head]) >= lowest or of_head > -FORBIDDEN / 2:
                 break

@@ -3,14 +3,14 @@
 The search is best-first, over conflicts (as in Sharon et al. 2015). Each word takes its cheapest
 head, label and tag among those that are left to it. A conflict names a few choices that cannot all
 stand, and each branch takes one of them away. That is exact, but its work grows exponentially with
-the number of faults, so many faults are mended one by one.
+the number of faults, so those of a longer sentence are mended one by one.
 """
 
 import functools
 import heapq
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from cmtb_plugin.parsing.costs import Asking, Choice, Costs
@@ -28,7 +28,8 @@ from cmtb_plugin.parsing.rules import (
     tree_conflicts,
 )
 
-_FAULTS_TOGETHER = 3
+_WORDS_TOGETHER, _FAULTS_TOGETHER = 12, 3
+"""Beyond these, one search for all faults takes longer and parses no better."""
 _WORDS_SEARCHED, _FEWEST_TREES = 240, 6
 """An exact search gives up after trees of so many words in all."""
 _GREEDY_TREES = 200
@@ -45,8 +46,9 @@ class Faults(NamedTuple):
     marks: frozenset[int] = _NONE
 
     def each(self) -> Iterator["Faults"]:
-        for kind, words in zip(self._fields, self, strict=True):
-            yield from (Faults(**{kind: frozenset([word])}) for word in sorted(words))
+        yield from (Faults(words=frozenset([word])) for word in sorted(self.words))
+        yield from (Faults(families=frozenset([word])) for word in sorted(self.families))
+        yield from (Faults(marks=frozenset([word])) for word in sorted(self.marks))
 
 
 class Search:
@@ -57,21 +59,23 @@ class Search:
     def mend(self, faults: Faults) -> Asking[None]:
         """Afterwards `tree` is valid, as far as what the user gave allows."""
         self._costs.excuse_the_users(faults.words)
-        is_few = sum(map(len, faults)) <= _FAULTS_TOGETHER
-        if is_few and (yield from self._repair(faults, Faults())):
+        size, count = len(self.tree.heads) - 1, sum(map(len, faults))
+        is_small = size <= _WORDS_TOGETHER and count <= _FAULTS_TOGETHER
+        if is_small and (yield from self._repair(faults, Faults())):
             if rivals := self._rivals():
                 again = Faults(frozenset([*rivals, *self._changes]))
                 yield from self._repair(again, Faults(), limit=_ANY_GAIN)
             return
         # The marks come last, so that they give way to the words.
-        everywhere = frozenset(range(1, len(self.tree.heads)))
+        every_word = frozenset(range(1, size + 1))
+        left = Faults(faults.words, faults.families, every_word)
+        left = yield from self._mend_each(left, Faults(faults.words, faults.families))
+        has_moved = self.tree.heads != self._costs.first.heads
+        marks = {*faults.marks, *self._changes, *(self._first_marks if has_moved else ())}
+        crossing = frozenset(x for x in marks if self._crosses(self.tree, x))
         left = yield from self._mend_each(
-            faults._replace(marks=everywhere), faults._replace(marks=_NONE)
+            Faults(left.words, left.families, crossing), Faults(marks=crossing)
         )
-        marks = frozenset(
-            x for x in everywhere if any(punctuation_conflicts(self.tree, x, self._rules))
-        )
-        left = yield from self._mend_each(left._replace(marks=marks), Faults(marks=marks))
         if any(left) and (yield from self._start_afresh()):
             for word in sorted(self._changes, key=self._cost, reverse=True):
                 yield from self._repair(Faults(frozenset([word])), Faults(), limit=_ANY_GAIN)
@@ -95,7 +99,7 @@ class Search:
         return left
 
     def _mend_one(self, fault: Faults, left: Faults) -> Asking[bool]:
-        if (yield from self._repair(fault, left)):
+        if not fault.marks and (yield from self._repair(fault, left)):
             return True
         start = {}
         # Among crossing arcs a mark has many bad heads, which need no search to rule out.
@@ -107,13 +111,16 @@ class Search:
 
     def _safe_head(self, mark: int) -> int:
         """The best under which it crosses nothing, as a set."""
-        tree = self.tree._replace(heads=self.tree.heads.copy())
+        tree = Analysis(self.tree.heads.copy(), *self.tree[1:])
         for head in self._costs.heads(mark):
             if head and not path_up(self.tree.heads, head, [mark])[-1]:
                 tree.heads[mark] = head
-                if not any(punctuation_conflicts(tree, mark, self._rules)):
+                if not self._crosses(tree, mark):
                     return 1 << head
         return 0
+
+    def _crosses(self, tree: Analysis, mark: int) -> bool:
+        return any(punctuation_conflicts(tree, mark, self._rules))
 
     def _start_afresh(self) -> Asking[bool]:
         """A tree that is always valid: each mark hangs on a neighbour, and each word is a `dep`."""
@@ -188,18 +195,27 @@ class Search:
         return False
 
     def _conflicts(
-        self, tree: Analysis, changed: Collection[int], faults: Faults, left: Faults
+        self, tree: Analysis, changed: dict[int, Choice], faults: Faults, left: Faults
     ) -> Iterator[Conflict]:
-        heads, old, punct = tree.heads, self.tree.heads, self._rules.punct
-        if moved := [word for word in changed if heads[word] != old[word]]:
-            yield from tree_conflicts(heads, moved)
-        near = {*changed, *map(heads.__getitem__, changed), *map(old.__getitem__, moved)} - {0}
-        for head in faults.families | near - left.families:
-            yield from family_conflicts(tree, head, self._costs.traits)
-        marks = {*changed, *self._changes, *self._first_marks} if moved else {*changed}
-        for mark in itertools.chain(faults.marks, marks - left.marks - faults.marks):
-            if punct >> tree.labels[mark] & 1 and abs(heads[mark] - mark) > 1:
-                yield from punctuation_conflicts(tree, mark, self._rules)
+        heads, old = tree.heads, self.tree.heads
+        # The latest changes come first, as the likeliest to have a conflict.
+        moved = [word for word in reversed(changed) if heads[word] != old[word]]
+        yield from tree_conflicts(heads, moved)
+        near = (x for word in reversed(changed) for x in (heads[word], word, old[word]) if x)
+        seen = {*left.families}
+        for head in itertools.chain(faults.families, near):
+            if head not in seen:
+                seen.add(head)
+                yield from family_conflicts(tree, head, self._costs.traits)
+        if len(left.marks) == len(heads) - 1:
+            return
+        others = {*self._changes, *self._first_marks} - left.marks if moved else set()
+        if not any(word in heads or word in old for word in moved):
+            # The arc of a leaf matters only to a mark's arc that passes over one of its ends.
+            ends = [*moved, *map(heads.__getitem__, moved)]
+            others = {x for x in others for end in ends if (end - x) * (heads[x] - end) > 0}
+        for mark in faults.marks | others | {*changed} - left.marks:
+            yield from punctuation_conflicts(tree, mark, self._rules)
 
     @functools.cached_property
     def _first_marks(self) -> list[int]:
