@@ -71,14 +71,12 @@ def guarding(output: PathLike, replace: bool, inputs: Sequence[str] = ()) -> Ite
 
 
 def _may_hold_work(path: str, inputs: Sequence[str]) -> bool:
-    """What a model has written, or has copied from one of the inputs, can be written again."""
-    if not (_is_conllu(path) and os.path.getsize(path)):
+    if not os.path.isfile(path):
         return False
 
-    from cmtb_plugin.parsing.users_work import holds_only_models_writing
+    from cmtb_plugin.parsing.replacing import may_hold_work
 
-    files = (file for file in inputs if not _is_stream(file) and not _are_one(file, path))
-    return not holds_only_models_writing(path, list(filter(_is_conllu, files)))
+    return may_hold_work(path, [file for file in inputs if not _is_stream(file)])
 
 
 def _is_kept_in_place(output: OutputFile, options: Namespace) -> bool:
@@ -140,16 +138,8 @@ def _identity(file: str) -> Hashable:
     return (status.st_dev, status.st_ino) if exclusive else None
 
 
-def _is_conllu(path: str) -> bool:
-    from cmtb_plugin.corpus.formats import open_input
-
-    try:
-        return os.path.isfile(path) and open_input(path)[0] == "conllu"
-    except CmtbError:
-        return False
-
-
 def _has_words(path: str) -> bool:
     from cmtb_plugin.corpus.lines import read_lines
+    from cmtb_plugin.parsing.replacing import is_conllu
 
-    return _is_conllu(path) and any(line.lstrip()[:1].isdecimal() for _, line in read_lines(path))
+    return is_conllu(path) and any(line.lstrip()[:1].isdecimal() for _, line in read_lines(path))

@@ -1,11 +1,15 @@
 """uv is never run here: a stand-in notes each command."""
 
+import configparser
 import subprocess
 import sys
 
 import pytest
+from packaging.requirements import Requirement
 
+from cmtb_plugin.export.wheel import LIGHT_REQUIREMENTS
 from cmtb_plugin.installing import install
+from tests.support import ROOT
 
 
 class Commands(list):
@@ -88,3 +92,12 @@ def test_a_prefix_that_cannot_be_written_gets_a_warning(cmtb, commands, write):
     write("nltk_data", "a file in the folder's place")
     status, _, err = cmtb("setup")
     assert status == 0 and "Cannot make" in err and "AllenNLP is ready" in err
+
+
+def test_an_exported_model_needs_nothing_that_only_setup_installs():
+    def names(lines):
+        return {Requirement(line).name for line in lines if line}
+
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    assert names(LIGHT_REQUIREMENTS) <= names(setup["options"]["install_requires"].splitlines())

@@ -11,7 +11,7 @@ from allennlp.common.util import install_sigterm_handler
 from cmtb_plugin.parser.patches.console import take_over
 from cmtb_plugin.startup import is_allennlp_command
 from tests.parser.command import allennlp, config_of
-from tests.support import FORMATS, SAMPLE, run
+from tests.support import CLEAN, FORMATS, SAMPLE, run
 
 HOST = """
 import logging, os, sys
@@ -95,3 +95,14 @@ def test_a_mistake_in_jsonnet_gets_one_message(tmp_path):
     finished = allennlp("train", config_of("cmtb.config('sv', 'mixed')", tmp_path), "-s", tmp_path)
     assert finished.returncode == 1 and "Traceback" not in finished.stderr
     assert "error: unknown system 'mixed'" in finished.stderr
+
+
+@pytest.mark.parametrize(("output", "message"), [("mine.conllu", "your work"), ("in", "the input")])
+def test_predict_replaces_neither_corrected_trees_nor_its_input(output, message, write, tmp_path):
+    files = {"mine.conllu": CLEAN, "in": '{"sentence": "Vi läser."}'}
+    for name, content in files.items():
+        write(name, content)
+    model = FORMATS / "model-1.tar.gz"
+    finished = allennlp("predict", model, tmp_path / "in", "--output-file", tmp_path / output)
+    assert finished.returncode == 1 and message in finished.stderr
+    assert (tmp_path / output).read_text("utf-8") == files[output]

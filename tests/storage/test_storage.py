@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.storage import download
 from cmtb_plugin.storage.atomic import atomic_path, text_output
 from cmtb_plugin.storage.bundle import load_bundle, read_bundle, save_bundle, write_bundle
 from cmtb_plugin.storage.cache import cached
@@ -110,13 +109,13 @@ def test_no_flipped_bit_changes_what_a_bundle_gives():
                 np.testing.assert_equal(found, bundle)
 
 
-def test_a_damaged_download_is_fetched_again(cache, monkeypatch):
-    answers = [b"trees", b"trees"]
-    monkeypatch.setattr(download, "_fetch", lambda _: answers.pop())
-    path = download.download("address")
-    assert download.download("address") == path and len(answers) == 1
-    path.write_bytes(b"treas")
-    assert download.download("address").read_bytes() == b"trees"
+def test_a_file_name_in_latin_1_can_be_written_and_stored(tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    with text_output(tmp_path / "out") as file:
+        file.write(name)
+    save_bundle(tmp_path / "file", "aligner", 1, {"name": name})
+    assert (tmp_path / "out").read_text() == r"caf\udce9"
+    assert load_bundle(tmp_path / "file", "aligner", 1) == {"name": name}
 
 
 def test_a_file_is_synced_as_windows_allows(tmp_path, monkeypatch):

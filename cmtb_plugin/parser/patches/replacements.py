@@ -23,12 +23,16 @@ from allennlp.training import util as training_util
 from torch.utils.serialization import config as serialization
 
 from cmtb_plugin.corpus.starter import LIBRARY, SAMPLE
+from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser import run_folder, runs
 from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
 from cmtb_plugin.parser.messages import plain_errors
+from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.patches import console
 from cmtb_plugin.parser.stage import key_of_run
+from cmtb_plugin.parsing.replacing import may_hold_work
 from cmtb_plugin.pretrained.devices import chosen_device
+from cmtb_plugin.storage.atomic import check_writable
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +49,7 @@ def install() -> None:
     _wrap(archival, "cached_path", _find_finished)
     _wrap(archival, "_load_dataset_readers", _without_training_reader)
     _wrap(archival, "_load_model", _with_mapped_weights)
+    _wrap(predict, "_PredictManager", _guard_predictions)
     _wrap(run_logging, "prepare_global_logging", _log_to_file)
     _wrap(Tqdm, "tqdm", _bar_unless_quiet)
     # The original never reads the checksum, and leaves its folder behind when it fails.
@@ -137,6 +142,20 @@ def _with_mapped_weights(
     """Read whole, an encoder's weights would be in memory twice."""
     with serialization.patch({"load.mmap": runs.is_ours(Path(folder))}):
         return original(config, weights, folder, device)
+
+
+def _guard_predictions(
+    original: Callable[..., Any], predictor: Any, source: str, output: str | None, *others: Any
+) -> Any:
+    """The original empties its output at once, whatever that holds."""
+    if output and os.path.isfile(output) and isinstance(predictor._model, CrossLingualParser):
+        with plain_errors():
+            check_writable(output)
+            is_input = os.path.exists(source) and os.path.samefile(source, output)
+            if is_input or may_hold_work(output, [source]):
+                problem = "is the input" if is_input else "is CoNLL-U that may hold your work"
+                raise CmtbError(f"{output} {problem}.\nGive the output another name.")
+    return original(predictor, source, output, *others)
 
 
 def _log_to_file(original: Callable[..., None], folder: str, *others: Any, **options: Any) -> None:
