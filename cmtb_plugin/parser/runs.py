@@ -129,7 +129,7 @@ def _unpack(path: PathLike, folder: Path) -> None:
             # The checksum comes last, where tarfile does not read.
             while stream.read(_CHUNK):
                 pass
-    except (gzip.BadGzipFile, EOFError, isal_zlib.error, tarfile.TarError) as error:
+    except (gzip.BadGzipFile, EOFError, isal_zlib.error, tarfile.TarError) as error:  # type: ignore[misc]
         raise _damaged(path, str(error)) from error
     except OSError as error:
         raise CmtbError(

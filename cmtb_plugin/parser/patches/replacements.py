@@ -5,7 +5,6 @@ are trained and logged as before. AllenNLP is no longer developed, so the names 
 """
 
 import functools
-import json
 import logging
 import os
 import shutil
@@ -31,7 +30,6 @@ from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.patches import console
 from cmtb_plugin.parser.stage import key_of_run
 from cmtb_plugin.parsing.replacing import may_hold_work
-from cmtb_plugin.pretrained.devices import chosen_device
 from cmtb_plugin.storage.atomic import check_writable
 
 logger = logging.getLogger(__name__)
@@ -65,7 +63,6 @@ def _wrap(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
 def _with_defaults(original: Callable[[], dict[str, str]]) -> dict[str, str]:
     """The variables that a config can read. The process's own environment is left alone."""
     defaults = {"CMTB_DATA": str(SAMPLE), "CMTB_TREEBANKS": ""}
-    defaults["CMTB_GPU"] = json.dumps(chosen_device() != "cpu")
     # By CMTB_SAMPLE the configs know the sample, which needs few steps.
     return {**defaults, **original(), "CMTB_SAMPLE": str(SAMPLE)}
 
@@ -140,7 +137,8 @@ def _with_mapped_weights(
     original: Callable[..., Any], config: Params, weights: str, folder: str, device: int
 ) -> Any:
     """Read whole, an encoder's weights would be in memory twice."""
-    with serialization.patch({"load.mmap": runs.is_ours(Path(folder))}):
+    mapped = {"load.mmap": runs.is_ours(Path(folder))}
+    with serialization.patch(mapped):  # type: ignore[attr-defined]
         return original(config, weights, folder, device)
 
 
