@@ -22,13 +22,14 @@ def progress(items: Iterable[Any] | None, description: str, unit: str, **options
 
 class _Progress(tqdm):
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        self._is_drawn, self._next_line = sys.stderr.isatty(), 0.0
+        self._is_drawn, self._next_line, self._last_count = sys.stderr.isatty(), 0.0, None
         super().__init__(*arguments, file=None if self._is_drawn else io.StringIO(), **options)
 
     def display(self, msg: str | None = None, pos: int | None = None) -> bool:
         # tqdm disables a bar just before it shows the last state.
-        if msg is None and (self.disable or time.monotonic() >= self._next_line):
-            self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+        is_due = self.disable or time.monotonic() >= self._next_line
+        if is_due and msg is None and self.n != self._last_count:
+            self._next_line, self._last_count = time.monotonic() + _SECONDS_BETWEEN_LINES, self.n
             line = self.format_meter(**self.format_dict | {"ncols": 0})
             logger.info("%s", line)
             if not self._is_drawn:

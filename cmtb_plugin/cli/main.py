@@ -9,6 +9,7 @@ from contextlib import redirect_stdout
 from cmtb_plugin import __version__
 from cmtb_plugin.cli import (
     aligning,
+    asking,
     correcting,
     data,
     experiments,
@@ -44,6 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
         starting,
         data,
         reporting,
+        asking,
         aligning,
         mixing,
         tokenizing,
