@@ -218,8 +218,3 @@ def _judge(truth: _Word, word: _Word) -> dict[str, bool]:
 
 def _per_cent(part: int, whole: int) -> float:
     return float(100 * part / whole) if whole else math.nan
-
-
-def count_correct(gold: Sentence, predicted: Sentence, punctuation: bool = False) -> list[int]:
-    tallies = tally([gold], [predicted], punctuation)
-    return [tallies["UAS"].gold[0], *(tallies[name].right[0] for name in ATTACHMENT_METRICS)]
