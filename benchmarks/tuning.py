@@ -1,6 +1,7 @@
-"""`cmtb tune` on each language's `few` trees, scored on its test set; see docs/tuning.md.
+"""`cmtb tune` on each language's `few` trees, scored on its test set; see docs/benchmarks.md.
 
-Every run is kept in the results folder at once, and is made again only for another model.
+Every run is kept in the results folder at once, and is made again only for another model or
+other code.
 """
 
 import argparse
@@ -25,12 +26,14 @@ from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.evaluation.parse_scores import score_trees
 from cmtb_plugin.parser.archive import load_with_config
 from cmtb_plugin.parser.model import CrossLingualParser
-from cmtb_plugin.parser.tunable import remembering
+from cmtb_plugin.parser.tunable import Tunable, remembering
 from cmtb_plugin.parsing.batching import parse_all
 from cmtb_plugin.parsing.doubt import ARC_PROBABILITY, LABEL_PROBABILITY, stated_probabilities
 from cmtb_plugin.storage.atomic import text_output
+from cmtb_plugin.storage.code import code_fingerprint
 from cmtb_plugin.storage.stages import content_of
 from cmtb_plugin.tuning.calibration import calibration_error
+from cmtb_plugin.tuning.corrections import Corrections
 from cmtb_plugin.tuning.tuning import tune
 
 PARTS = ("auto", "base", "curve", "suggest", "udpipe")
@@ -47,20 +50,26 @@ class Runs:
     def __init__(self, language: str, results: Path, split: str) -> None:
         self.language, self._path = language, results / f"{language}.json"
         self._found = json.loads(self._path.read_text()) if self._path.exists() else {}
-        self._split = split
+        self._split, self._code = split, code_fingerprint("tuning", "parser.tunable")[:12]
         self.few, self._test = (
             read_trees(data_file(language, f"{name}.conllu")) for name in ("few", split)
         )
 
     def run(self, name: str, model: Path | None, work: Callable[[], Figures]) -> None:
-        origin = {"model": model and content_of(model)[:12], "split": self._split}
+        origin = {
+            "model": model and content_of(model)[:12],
+            "split": self._split,
+            "code": self._code,
+        }
         if not origin.items() <= self._found.get(name, {}).items():
-            self._found[name] = origin | {key: round(x, 4) for key, x in work().items()}
+            self._found[name] = origin | {
+                key: round(x, 4) for key, x in work().items() if not np.isnan(x)
+            }
             print(self.language, name, self._found[name], flush=True)
             with text_output(self._path) as file:
                 print(json.dumps(self._found, indent=1, sort_keys=True), file=file)
 
-    def parse(self, model: CrossLingualParser, gold: Sequence[Tree]) -> list[Tree]:
+    def parse(self, model: CrossLingualParser, gold: Sequence[Sentence]) -> list[Tree]:
         with remembering(model):
             return parse_all(model, list(map(bare, gold)), self.language, True)
 
@@ -72,9 +81,12 @@ class Runs:
     ) -> Figures:
         """Holding out changes the temperatures alone, so only a run for calibration needs it."""
         start, began = _load(model), time.process_time()
-        tuned = tune(start, trees, self.language, hold_out, seed).tuned
+        tuned = Tunable(start, trees, self.language, seed)
+        tune(tuned, Corrections(list(trees)), hold_out, seed)
         seconds = time.process_time() - began
         found = figures(self._test, self.parse(tuned.model, self._test))
+        own = score_trees(trees, self.parse(tuned.model, trees), punctuation=True)
+        found["Features, recall on its own trees"] = own.features.recall
         return found | {"CPU seconds": seconds, "trees": len(trees), "words": sum(map(len, trees))}
 
     def chosen(self, model: Path, way: str, seed: int) -> Figures:
@@ -105,7 +117,7 @@ class Runs:
         return scores(self._test, parsed)
 
 
-def bare(tree: Tree) -> Sentence:
+def bare(tree: Sentence) -> Sentence:
     return Sentence.from_words(tree.words)
 
 
@@ -125,8 +137,9 @@ def first_words(trees: Iterable[Tree]) -> list[Sentence]:
 
 
 def scores(gold: Sequence[Tree], parsed: Sequence[Tree]) -> Figures:
-    found = score_trees(gold, parsed, punctuation=True).named()
-    return {name: found[name] for name in ("UAS", "LAS", "UPOS")}
+    found = score_trees(gold, parsed, punctuation=True)
+    named = {name: found.named()[name] for name in ("UAS", "LAS", "UPOS")}
+    return named | {"Features, F1": found.features.f1}
 
 
 def figures(gold: Sequence[Tree], parsed: Sequence[Tree]) -> Figures:

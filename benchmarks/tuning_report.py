@@ -28,6 +28,11 @@ def report(folder: Path, plot: Path | None) -> None:
     ]
     print_table(["LAS", "Trees", *systems], [*rows, ["Mean", None, *_means(rows)[1:]]])
 
+    features = ("Features, F1", "Features, recall on its own trees")
+    for run in systems[1:3]:
+        rows = [[code, *(figure(code, run, name) for name in features)] for code in LANGUAGES]
+        print_table([run, *features], rows)
+
     errors = [(run, f"ECE {column}") for column in ("heads", "labels") for run in systems[:2]]
     rows = [[code, *(figure(code, *error) for error in errors)] for code in LANGUAGES]
     header = [
