@@ -46,6 +46,10 @@ class Corrections:
     def sentences(self) -> list[Sentence]:
         return [*self.checked, *(example.sentence for example in self.changed)]
 
+    @property
+    def examples(self) -> list[Example]:
+        return [*map(Example.of, self.checked), *self.changed]
+
     def __str__(self) -> str:
         trees = [sentence for sentence in self.checked if arcs_in([sentence])]
         others = len(self.checked) - len(trees)

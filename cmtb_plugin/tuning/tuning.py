@@ -13,6 +13,7 @@ from cmtb_plugin.parsing.batching import parse_all
 from cmtb_plugin.parsing.card import Card
 from cmtb_plugin.parsing.columns import untagged
 from cmtb_plugin.parsing.engine import Engine, Inventory
+from cmtb_plugin.tuning.affixes import learn_affixes
 from cmtb_plugin.tuning.calibration import Calibration
 from cmtb_plugin.tuning.card import taught_card
 from cmtb_plugin.tuning.corrections import Corrections, sentence_key, size_of
@@ -114,8 +115,9 @@ def tune(
     if calibration.arcs >= _FEWEST_TO_CALIBRATE:
         of_arcs, of_labels = calibration.temperatures()
         card = replace(card, arc_temperature=of_arcs, label_temperature=of_labels)
+    affixes = learn_affixes(corrections.examples, card.affixes)
     line = _line(corrections, held_out, scores)
-    learner.set_card(replace(card, report=card.report | {"tuning": line}))
+    learner.set_card(replace(card, affixes=affixes, report=card.report | {"tuning": line}))
     return Tuning(held_out, scores, _learnt(start.inventory, model.inventory), card.unused_labels)
 
 
