@@ -7,12 +7,13 @@ The record travels with its word when an editor splits, joins or renumbers. For 
 head is not known by its number, but by the checksum of the form in its own record.
 """
 
-import bisect
 import enum
 import functools
+import itertools
 import re
 import string
 import zlib
+from bisect import bisect
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -91,33 +92,31 @@ def authors_of(sentence: Sentence) -> Authors:
         ]
         for column, span in _CELLS.items()
     }
-    for word, record in enumerate(records):
-        for column in [name for name, own in authors.items() if own[word] == Author.USER]:
-            if _is_blank(sentence, column, word) and not (record and column == "features"):
-                authors[column][word] = Author.MODEL
-            elif _KEPT not in record[_CELLS[column]]:
-                seen = _SEEN_WITH[column]
-                if not _is_blank(sentence, seen, word):
-                    authors[seen][word] = Author.USER
+    columns = {column: own for column, own in authors.items() if Author.USER in own}
+    cells = [
+        (c, word) for c, own in columns.items() for word, by in enumerate(own) if by == Author.USER
+    ]
+    for column, word in cells:
+        record, seen = records[word], _SEEN_WITH[column]
+        if _is_blank(sentence, column, word) and not (record and column == "features"):
+            authors[column][word] = Author.MODEL
+        elif _KEPT not in record[_CELLS[column]] and not _is_blank(sentence, seen, word):
+            authors[seen][word] = Author.USER
     return authors
 
 
 def with_record(sentence: Kind, authors: Authors, new: Collection[int] = ()) -> Kind:
     """`new` has the `new_words` of the sentence before this parse."""
-    forms = [
-        _KEPT * 2 if at in new else _checksum(word, 2) for at, word in enumerate(sentence.words)
-    ]
+    forms = list(map(_checksum, sentence.words, itertools.repeat(2)))
+    for word in new:
+        forms[word] = _KEPT * 2
     values = _values(sentence, forms)
-    cells = [
-        map(_checksum, values[column], [span.stop - span.start] * len(forms), authors[column])
+    cells = (
+        map(_checksum, values[column], itertools.repeat(span.stop - span.start), authors[column])
         for column, span in _CELLS.items()
-    ]
-    records = map("".join, zip(forms, *cells, strict=True))
-    misc = [
-        f"{RECORD}={record}" if rest == BLANK else f"{rest}|{RECORD}={record}"
-        for rest, record in zip(without_record(sentence).misc, records, strict=True)
-    ]
-    return replace(sentence, misc=tuple(misc))
+    )
+    starts = map(_start_of_item, without_record(sentence).misc)
+    return replace(sentence, misc=tuple(map("".join, zip(starts, forms, *cells, strict=True))))
 
 
 def without_record(sentence: Kind) -> Kind:
@@ -206,14 +205,15 @@ def _values(sentence: Sentence, forms: Sequence[str]) -> dict[str, Sequence[str]
     for number, form in enumerate(forms, 1):
         numbers.setdefault(form, []).append(number)
 
-    def described(number: int, head: int | None) -> str:
+    heads = []
+    for number, head in enumerate(sentence.heads, 1):
         if not head or head > len(forms):
-            return str(head)
-        alike = numbers[form := forms[head - 1]]
-        return f"{form}{bisect.bisect(alike, head) - bisect.bisect(alike, number)}"
-
+            heads.append(str(head))
+        else:
+            alike = numbers[form := forms[head - 1]]
+            heads.append(f"{form}{bisect(alike, head) - bisect(alike, number)}")
     return {
-        "heads": list(map(described, range(1, len(forms) + 1), sentence.heads)),
+        "heads": heads,
         "labels": sentence.labels,
         "tags": sentence.tags,
         "features": list(map(_in_order, sentence.features)),
@@ -221,11 +221,17 @@ def _values(sentence: Sentence, forms: Sequence[str]) -> dict[str, Sequence[str]
     }
 
 
+@functools.lru_cache(maxsize=1_000)
+def _start_of_item(misc: str) -> str:
+    return f"{RECORD}=" if misc == BLANK else f"{misc}|{RECORD}="
+
+
 @functools.lru_cache(maxsize=10_000)
 def _in_order(features: str) -> str:
     return "|".join(sorted(features.split("|")))
 
 
+@functools.lru_cache(maxsize=100_000)
 def _author(checksum: str, value: str, column: str) -> Author:
     for author in (Author.MODEL,) if column in ARC else (Author.MODEL, Author.INPUT):
         if checksum == _checksum(value, len(checksum), author):

@@ -1,6 +1,7 @@
 """Parsing again: all that a model wrote is renewed, and all that is the user's stays."""
 
 import hashlib
+import itertools
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
@@ -102,8 +103,8 @@ def _first_authors(sentence: Sentence, keep: bool, giver: Author) -> Authors:
     authors = {}
     for column in COLUMNS:
         own = (Author.USER if keep else Author.MODEL) if column in ARC else giver
-        cells = getattr(sentence, column)
-        authors[column] = [Author.MODEL if cell in (None, BLANK) else own for cell in cells]
+        of_gaps = {None: Author.MODEL, BLANK: Author.MODEL}
+        authors[column] = list(map(of_gaps.get, getattr(sentence, column), itertools.repeat(own)))
     return authors
 
 
