@@ -11,7 +11,7 @@ from cmtb_plugin.parsing.parser import Parser
 from tests.parsing.fakes import RandomEngine, partial
 
 FEATURES = ["Case=Erg", "Gender=Masc", "Number=Plur", "Number=Sing", "Tense=Past"]
-SOURCES = {"sources": [{"language": "de"}]}
+SOURCES = {"sources": [{"language": "de"}, {"name": "stored without its language"}]}
 
 
 def written(tag, probability=0.9, language=None, **card):
