@@ -1,16 +1,13 @@
-"""Accuracy and speed of splitting text, beside ICU, UDPipe 1 and the last release.
+"""Accuracy and speed of splitting text, beside ICU and UDPipe 1.
 
-python -m benchmarks.segmentation [words] [sentences] [learned] [speed]
+python -m benchmarks.segmentation [default] [learned] [speed]
 """
 
 import argparse
 import gc
 import io
 import itertools
-import json
 import os
-import subprocess
-import sys
 import time
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -21,7 +18,7 @@ from typing import Any
 import icu
 from udtools import udeval
 
-from benchmarks.common import LANGUAGES, data_file, print_table
+from benchmarks.common import LANGUAGES, data_file, folder, print_table
 from cmtb_plugin.corpus.conll import format_conllu, parse_conllu, read_conllu
 from cmtb_plugin.corpus.lines import lines_of, read_lines
 from cmtb_plugin.corpus.sentence import Sentence
@@ -34,7 +31,7 @@ from cmtb_plugin.storage.atomic import atomic_path
 from cmtb_plugin.storage.cache import cache_folder, file_fingerprint
 
 FIFTEEN = "fo hsb bho mt wo sme myv yo bm br kk kmr tl am th".split()
-WITH_FEW = "mt wo th sme myv hsb kk kmr".split()
+TAUGHT = "wo mt am th br sme myv kk bej say ha gya ruc pay arh ctn".split()
 FROM_UD = "zh ja he hy".split()
 DEV_SENTENCES = 250
 BOOK_LENGTH = 500_000
@@ -42,16 +39,6 @@ BOOK_LENGTH = 500_000
 Sentences = list[list[Token]]
 Splitter = Callable[[list[str], bool], Sentences]
 """Takes texts, and whether each may hold several sentences."""
-
-_RUN_RELEASE = """
-import json, sys
-sys.modules["torch"] = None  # spaCy's tokenizer works without it, and starts sooner.
-from cmtb_plugin.corpus.tokenizer import tokenizer_for
-for line in sys.stdin:
-    language, texts, split = json.loads(line)
-    found = [s for text in texts for s in tokenizer_for(language).sentences(text, split)]
-    print(json.dumps(found), flush=True)
-"""
 
 
 def ours(segmenter: Segmenter) -> Splitter:
@@ -68,24 +55,6 @@ def icu_alone(texts: list[str], split: bool) -> Sentences:
         texts = [s for text in texts for s in cut(icu.BreakIterator.createSentenceInstance, text)]
     found = [cut(icu.BreakIterator.createWordInstance, text) for text in texts]
     return [[Token(word, (word,)) for word in words if word.strip()] for words in found]
-
-
-def release(checkout: Path | None) -> Callable[[str], Splitter | None]:
-    """The tokenizer of version 0.1.0, which has the same package name and so its own process."""
-    if checkout is None:
-        return lambda _: None
-    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    environment = os.environ | {"PYTHONPATH": str(checkout.resolve())}
-    process: Any = subprocess.Popen(
-        [sys.executable, "-Bc", _RUN_RELEASE], cwd=checkout, env=environment, **pipes
-    )
-
-    def ask(*request: object) -> Sentences:
-        print(json.dumps(request), file=process.stdin, flush=True)
-        found = json.loads(process.stdout.readline())
-        return [[Token(text, tuple(words)) for text, words, _ in tokens] for tokens in found]
-
-    return lambda language: lambda texts, split: ask(language, texts, split)
 
 
 def udpipe(trees: Path, epochs: int) -> Splitter:
@@ -149,41 +118,40 @@ def _for_udeval(sentences: Sentences) -> Any:
     return udeval.load_conllu(io.StringIO("\n".join(rows) + "\n"), "text", {})
 
 
-def words(options: argparse.Namespace) -> None:
+def load(language: str, name: str) -> list[Sentence]:
+    path = folder(language).own(f"{name}.conllu")
+    return list(read_conllu(path)) if path else []
+
+
+def default(options: argparse.Namespace) -> None:
     paths = {language: data_file(language, "dev.conllu") for language in (*FIFTEEN, *LANGUAGES)}
     for language in FROM_UD if options.ud else ():
         paths[language] = min(options.ud.glob(f"*/{language}_*.conllu*"))
     rows = []
     for language, path in paths.items():
         gold = list(itertools.islice(read_conllu(path), DEV_SENTENCES))
-        splitters = options.old(language), icu_alone, ours(Segmenter(language))
-        rows.append([language, *(f1(gold, splitter, "Words") for splitter in splitters)])
-    print_table(["Word F1, dev", "Version 0.1.0", "ICU alone", "Default"], rows, 2)
-
-
-def sentences(options: argparse.Namespace) -> None:
-    rows: list[list[Any]] = []
-    for language in FIFTEEN:
-        gold = list(read_conllu(data_file(language, "test.conllu")))
-        splitters = options.old(language), icu_alone, ours(Segmenter(language))
-        rows.append([language, *(f1(gold, splitter, "Sentences") for splitter in splitters)])
-    columns = zip(*(row[1:] for row in rows if row[0] != "th"), strict=True)
-    rows.append(["Mean without th", *(None if None in c else mean(c) for c in columns)])
-    print_table(["Sentence F1, test", "Version 0.1.0", "ICU alone", "Default"], rows)
+        splitters = icu_alone, ours(Segmenter(language))
+        scores = (f1(gold, s, unit) for unit in ("Words", "Sentences") for s in splitters)
+        rows.append([language, *scores])
+    print_table(["F1, dev", "Words: ICU", "Default", "Sentences: ICU", "Default"], rows)
 
 
 def learned(options: argparse.Namespace) -> None:
-    tables: dict[str, list[list[object]]] = {"Words": [], "Sentences": []}
-    for language in WITH_FEW:
-        path = data_file(language, "few.conllu")
-        few, gold = list(read_conllu(path)), list(read_conllu(data_file(language, "test.conllu")))
-        splitters = [ours(make_segmenter(language, trees=t)) for t in ([], few[:20], few)]
-        peer = udpipe(path, options.udpipe_epochs) if language in options.udpipe else None
-        for unit, rows in tables.items():
-            rows.append([language, len(few), *(f1(gold, s, unit) for s in (*splitters, peer))])
-    for unit, rows in tables.items():
-        header = [f"{unit[:-1]} F1, test", "Trees", "Default", "20 trees", "All trees"]
-        print_table([*header, f"UDPipe, {options.udpipe_epochs} epochs"], rows, 2)
+    rows = []
+    for language in TAUGHT:
+        gold, few = load(language, "dev")[:DEV_SENTENCES], load(language, "few")
+        labelled, glossed = load(language, "model-labelled"), load(language, "glossed")
+        taught = make_segmenter(language, glossed=glossed, model_labelled=labelled)
+        splitters: list[Splitter | None] = [ours(Segmenter(language)), ours(taught)]
+        splitters += [
+            ours(make_segmenter(language, trees=few, start=start)) if few else None
+            for start in (None, taught)
+        ]
+        if epochs := options.udpipe_epochs:
+            splitters.append(udpipe(data_file(language, "few.conllu"), epochs) if few else None)
+        rows.append([language, len(few), *(f1(gold, s, "Words") for s in splitters)])
+    header = ["Word F1, dev", "Trees", "Default", "Labelled or glossed", "few", "Both"]
+    print_table(header + ["UDPipe"] * bool(options.udpipe_epochs), rows)
 
 
 def speed(_: argparse.Namespace) -> None:
@@ -203,8 +171,8 @@ def speed(_: argparse.Namespace) -> None:
     for language in ("sv", "fr", "kk", "mt", "wo", "th"):
         count, taken = seconds(Segmenter(language), lines(language)[:10_000])
         row: list[object] = [language, round(count / taken), None, None]
-        if language in WITH_FEW:
-            few, start = list(read_conllu(data_file(language, "few.conllu"))), time.process_time()
+        if few := load(language, "few"):
+            start = time.process_time()
             segmenter = make_segmenter(language, trees=few)
             row[3] = time.process_time() - start
             count, taken = seconds(segmenter, lines(language)[:2000])
@@ -225,7 +193,7 @@ def speed(_: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (words, sentences, learned, speed)}
+    parts = {part.__name__: part for part in (default, learned, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: all")
     parser.add_argument(
@@ -234,25 +202,15 @@ def main() -> None:
         default=os.environ.get("CMTB_TREEBANKS") or None,
         help=f"a UD release, for {', '.join(FROM_UD)}; default: CMTB_TREEBANKS",
     )
-    parser.add_argument("--release", type=Path, help="a checkout of version 0.1.0")
-    parser.add_argument(
-        "--udpipe",
-        nargs="*",
-        default=WITH_FEW,
-        metavar="XX",
-        help="the languages to train UDPipe for; default: all eight",
-    )
     parser.add_argument(
         "--udpipe-epochs",
         type=int,
-        default=100,
         metavar="N",
-        help="each takes about nine seconds; default: 100, as in UDPipe",
+        help="also train UDPipe's tokenizer on `few`; its own default is 100, of nine seconds each",
     )
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part {unknown.pop()!r}")
-    options.old = release(options.release)
     for name in options.parts or parts:
         parts[name](options)
 

@@ -72,7 +72,7 @@ def store(contents: Contents, replacing: bool) -> list[Path]:
     ):
         raise CmtbError(
             f"other content would be lost in {', '.join(changed)}.\n"
-            "Nothing was written. Give --replace to overwrite it, or --name to keep both."
+            "Nothing was written. Give --replace to overwrite it."
         )
     with ExitStack() as renames:
         for path, lines in files.items():
@@ -119,8 +119,15 @@ def _placed(
     alike = [r for r in alike if _codes(r) == _codes(new)]
     same = [r for r in alike if _holds(r, addition)]
     versions = [r for r in alike if r not in same and _overlaps(r, addition)]
-    if versions or (same and not replacing):
-        return addition.moved((versions if replacing or not same else same)[0]), []
+    if same and not replacing:
+        return addition.moved(same[0]), []
+    if versions and replacing:
+        return addition.moved(versions[0]), []
+    if versions:
+        raise CmtbError(
+            f"{display_name(addition.origins[-1])} mostly repeats {versions[0].path}.\n"
+            "Nothing was written. Give --replace to overwrite that, or --name to keep both."
+        )
     usual = [file_or_place(path) for path in new.files]
     if replacing or not any(path.exists() for path in usual):
         return addition, [path for r in same for path in r.files if path not in usual]

@@ -182,6 +182,16 @@ def test_a_text_with_a_sources_words_is_refused_only_for_a_distant_language(
         assert look(files, language).text and "looks like Swedish" in caplog.text
 
 
+def test_a_pivot_that_is_not_the_one_named_gets_a_warning(look, caplog):
+    other = [line.translate(CYRILLIC) for line in SWEDISH]
+    look({"myv/bitext.en": SWEDISH, "myv/bitext.myv": other}, "myv")
+    assert "few of the common words of English" in caplog.text
+    words = sorted(set(" ".join(SWEDISH).split()))
+    files = {"ud/UD_Swedish-X/sv_x-ud-train.conllu": DEV.read_text("utf-8")}
+    look(files | {"kpv/dictionary.tsv": [f"{word}\tж" for word in words]}, "kpv")
+    assert "--source-lang sv" in caplog.text
+
+
 CYRILLIC = str.maketrans("aeinrstdlk", "аеинрстдлк")
 
 

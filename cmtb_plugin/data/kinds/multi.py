@@ -7,7 +7,8 @@ from pathlib import Path
 from typing_extensions import Self
 
 from cmtb_plugin.catalogue.languages import display_name, ud_code
-from cmtb_plugin.corpus.parallel import read_sides
+from cmtb_plugin.corpus.formats import open_file
+from cmtb_plugin.corpus.parallel import read_side, read_sides, text_of
 from cmtb_plugin.data.folder import DataFolder, check_name, coded_files, coded_place
 from cmtb_plugin.data.kinds.parallel import Items, ParallelText, Side
 from cmtb_plugin.data.kinds.text import text_lines
@@ -48,10 +49,10 @@ class SharedText(ParallelText):
         return replace(self, pivots={p: self.pivots[p] for p in pivots if p in self.pivots})
 
     def read(self) -> Items:
-        lines = list(text_lines(self.path))
-        while not lines[-1].strip():
-            lines.pop()
-        return lines
+        items = read_side(open_file(self.path)).items
+        while items and not text_of(items[-1]).strip():
+            items.pop()
+        return items
 
     def sides(self) -> Iterator[Side]:
         for pivot, path in self.pivots.items():

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cmtb_plugin.catalogue.languages import display_name, ud_code
 from cmtb_plugin.corpus.lines import Words
-from cmtb_plugin.corpus.parallel import SentencePair, Syntax, counted
+from cmtb_plugin.corpus.parallel import SentencePair, Syntax, counted, text_of
 from cmtb_plugin.data.findings import ERROR, NOTE, WARNING, Finding
 from cmtb_plugin.data.profiles import Known, Profile, evenly
 from cmtb_plugin.data.resource import Passage, Resource
+from cmtb_plugin.data.sources import USUAL_PIVOT
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.segmentation.segmenter import Segmenter
 from cmtb_plugin.segmentation.tokenizer import tokenize_lines, tokenizer_for
@@ -32,6 +33,7 @@ _LEAST_LENGTH_CORRELATION = 0.3
 _CHARACTERS_OF_A_SIDE = 30_000
 _SURE_LIKENESS = 0.5
 _MARGIN = 1.25
+_LEAST_COMMON_WORDS = 0.15
 
 Items = Sequence[str | Syntax]
 
@@ -101,16 +103,21 @@ class ParallelText(Resource[Items]):
     ) -> Iterator[Finding]:
         lines = _texts(side.items)
         pairs = list(zip(lines, self.lines(), strict=True))
+        profile = Profile(lines, _CHARACTERS_OF_A_SIDE)
         both = f"{side.path} and {self.path}"
         if fault := _misfit(pairs):
             yield Finding(ERROR, f"{both} {fault}\nMend them, or move them away.")
-        elif self._is_out_of_place(
-            Profile(lines, _CHARACTERS_OF_A_SIDE), side.pivot, others, known
-        ):
+        elif self._is_out_of_place(profile, side.pivot, others, known):
             yield Finding(
                 ERROR,
                 f"{side.path} does not look like {display_name(side.pivot)}.\n"
                 "Check that the two sides are not swapped, and that --source-lang is right.",
+            )
+        elif side.pivot == USUAL_PIVOT and _lacks_common_words(profile, known[USUAL_PIVOT]):
+            yield Finding(
+                WARNING,
+                f"{side.path} has few of the common words of English. If it is in another "
+                "language, add it with --source-lang.",
             )
         elif empty := [n for n, (a, b) in enumerate(pairs, 1) if not (a.strip() and b.strip())]:
             yield Finding(NOTE, f"{both} have an empty side at {counted(empty, 'line')}.")
@@ -151,11 +158,13 @@ class PairedText(ParallelText):
         yield Side(ud_code(self.folder.source_language), self.files[0], self._both[0])
 
 
+def _lacks_common_words(side: Profile, expected: Profile) -> bool:
+    is_judged = side.is_enough_to_judge and expected.is_enough_to_judge
+    return is_judged and side.common_words_in(expected) < _LEAST_COMMON_WORDS
+
+
 def _texts(items: Items) -> list[str]:
-    return [
-        item if isinstance(item, str) else getattr(item, "text", None) or " ".join(item.words)
-        for item in items
-    ]
+    return list(map(text_of, items))
 
 
 def _words(items: Items, language: str | Segmenter) -> list[Words]:

@@ -71,12 +71,20 @@ class WordList(Resource[list[Entry]]):
             return [len(profile.words.keys() & column.words.keys()) for column in columns]
 
         in_pivot, in_text = found_in(known.get(pivot, Profile([]))), found_in(text)
+        in_others = {code: found_in(profile)[0] for code, profile in known.items()}
+        nearest = max(in_others, key=in_others.__getitem__)
         if (
             in_pivot[1] > 2 * in_pivot[0] + _BY_CHANCE
             or in_text[0] > 2 * in_text[1] + _BY_CHANCE > in_pivot[0]
         ):
             cure = f"Put the {display_name(pivot)} word first."
             yield Finding(ERROR, f"{self.path} seems to have its columns swapped.\n{cure}")
+        elif pivot in known and in_others[nearest] > 3 * in_pivot[0] + 2 * _BY_CHANCE:
+            yield Finding(
+                WARNING,
+                f"The first column of {self.path} looks like {display_name(nearest)}, not "
+                f"{display_name(pivot)}. If it is, add the list with --source-lang {nearest}.",
+            )
         elif letters := look_alikes(self.profile, text):
             yield Finding(
                 WARNING,

@@ -20,7 +20,8 @@ from cmtb_plugin.segmentation.unspaced import has_unspaced_script, needs_word_li
 
 logger = logging.getLogger(__name__)
 
-_LEAST_SHARE_OF_SOUND = 0.6
+_MOST_FAULTY_OF_NEW = 0.4
+_FAULTY_BY_CHANCE = 0.05
 _LEAST_CONSISTENCY = 0.6
 _LEAST_AGREEMENT_WITH_WORD_LIST = 0.75
 _MOST_WORDS_IN_A_TOKEN = 8
@@ -45,7 +46,8 @@ def sound_splits(sentences: Sequence[Sentence], below: Stack) -> list[Sentence]:
         for run in _runs(tokens):
             words = tuple(fold(word) for token in run for word in token.words)
             readings[fold("".join(token.text for token in run))][words] += 1
-    if faulty > (1 - _LEAST_SHARE_OF_SOUND) * new or _consistency(readings) < _LEAST_CONSISTENCY:
+    allowed = max(_MOST_FAULTY_OF_NEW * new, _FAULTY_BY_CHANCE * len(sentences))
+    if faulty > allowed or _consistency(readings) < _LEAST_CONSISTENCY:
         logger.warning("The model-labelled trees split words too erratically to learn that from.")
         return []
     return sound
