@@ -19,7 +19,7 @@ from cmtb_plugin.parsing.labels import Labels
 from cmtb_plugin.parsing.rules import EVERY, TAG, Traits, is_ud
 from cmtb_plugin.parsing.valid_trees import Choices, Evidence, make_valid, rules_of
 
-_TAG_WEIGHT = 0.5
+_TAG_WEIGHT = 0.35
 """The network has read the tags before it scores the labels, so in full they would count twice."""
 _bends_rules = functools.lru_cache(10_000)(re.compile("Polarity=Neg|Poss=Yes|ExtPos=").search)
 _OUTER_TAG = re.compile(r"ExtPos=([^|]*)")

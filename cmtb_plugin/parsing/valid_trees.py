@@ -14,6 +14,9 @@ from cmtb_plugin.parsing.engine import IMPOSSIBLE
 from cmtb_plugin.parsing.rules import Analysis, Rules, Traits, is_ud, rules_for, suspects
 from cmtb_plugin.parsing.search import Faults, Search
 
+_COST_OF_MOVING = 0.7
+"""Added for each new head. Where the model is unsure, the fewer changes get more words right."""
+
 _ByArcs = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From heads and words to a row for each of those arcs, with an item for each label."""
 
@@ -70,6 +73,7 @@ def make_valid(
     starts = [0, *evidence.is_word.sum(axis=1).cumsum().tolist()]
     columns = [column.tolist() for column in first]
     arcs, labels, tags = map(as_costs, (evidence.arcs, labels, tags))
+    arcs += _COST_OF_MOVING * (np.arange(arcs.shape[1]) != first.heads[:, None])
 
     def mend(sentence: int) -> Asking[None]:
         own = slice(starts[sentence], starts[sentence + 1])

@@ -13,7 +13,7 @@ from cmtb_plugin.parsing.arcs import _TAG_WEIGHT
 from cmtb_plugin.parsing.columns import with_id_and_text
 from cmtb_plugin.parsing.decoder import decode_batch
 from cmtb_plugin.parsing.parser import Parser
-from cmtb_plugin.parsing.valid_trees import best_valid_tree
+from cmtb_plugin.parsing.valid_trees import _COST_OF_MOVING, best_valid_tree
 from tests.parsing.fakes import UD_LABELS, FakeEngine, RandomEngine, partial
 from tests.parsing.test_decoder import TREES
 
@@ -107,6 +107,7 @@ def better_trees(engine, tree):
     def options(word, head):
         allowed = [n for n, name in enumerate(label_names) if (name == "root") == (head == 0)]
         base = arcs[word, head] - labels[word, head, allowed].max()
+        base -= _COST_OF_MOVING * (head != first.heads[word])
         return {
             (label_names[label], tag_names[tag]): base + labels[word, head, label] + tags[word, tag]
             for label in allowed
