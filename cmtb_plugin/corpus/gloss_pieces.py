@@ -13,7 +13,7 @@ from dataclasses import dataclass
 ARGUMENT_LETTERS = frozenset("SAOPE")
 """Beside a person: subject, agent, object, patient, and the ergative set of Mayan grammars."""
 
-_TOKEN = re.compile(r"[^-‐‑–=~<>\s._:;,\\/+&|()\[\]{}?*!\"«»“”]+")
+_TOKEN = re.compile(r"[^-‐‑–=~<>\s._:;,\\/+&@|()\[\]{}?*!\"«»“”]+")
 _MORPHEME_BREAK = re.compile(r"[-‐‑–=~<>]")
 _CASE_RUNS = re.compile(r"9+|A+(?!a)|A+a+|a+")
 _LOOK_ALIKES = str.maketrans("АВЕКМНОРСТХΑΒΕΙΚΜΝΟΡΤΧ", "ABEKMHOPCTXABEIKMNOPTX")

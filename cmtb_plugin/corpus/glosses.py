@@ -239,7 +239,7 @@ def _lexical_part(pieces: list[Piece]) -> str:
             other_sense = piece.morpheme
         if piece.morpheme != other_sense and piece.text not in kept:
             kept.append(piece.text)
-    return " ".join(kept[1:] if len(kept) == 2 and kept[0] == "to" else kept)
+    return re.sub("^to (?!the |a )", "", " ".join(kept))
 
 
 def _features(meanings: list[Meaning], is_object: bool, alone: bool) -> dict[str, str]:
