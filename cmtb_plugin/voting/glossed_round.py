@@ -20,7 +20,7 @@ from cmtb_plugin.voting.voters.glosses.tags import labels_vote, parts_of_speech_
 from cmtb_plugin.voting.voters.glosses.translations import free_translations_vote
 from cmtb_plugin.voting.voters.word_list import word_list_votes
 
-_WEIGHT_OF_LABELS, _WEIGHT_OF_PARTS_OF_SPEECH, _WEIGHT_OF_RULES = 1.0, 3.0, 1.5
+_WEIGHT_OF_LABELS, _WEIGHT_OF_PARTS_OF_SPEECH, _WEIGHT_OF_RULES = 1.0, 3.0, 1.2
 _LEAST_TRUST_IN_WORDS = 0.05
 
 

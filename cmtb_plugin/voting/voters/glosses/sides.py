@@ -12,8 +12,8 @@ from cmtb_plugin.corpus.glosses import ENCLITIC, PROCLITIC, Gloss, Glosses
 from cmtb_plugin.voting.training_set import Example
 
 _MODIFIERS = {"ADJ": "amod", "NUM": "nummod", "DET": "det"}
-_NOUNS_BEFORE_A_FINAL_VERB = 0.62
-"""Their least share. Where the verb is in the middle, subjects alone make about 0.35."""
+_NOUNS_BEFORE_A_FINAL_VERB = 0.66
+"""Their least share. Where the verb is in the middle, subjects alone make up to a half."""
 _MOST_FROM_THE_KIND = 1.2
 """In log odds. So a word that is seen often enough can stand apart from its kind."""
 
