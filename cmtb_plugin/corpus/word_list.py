@@ -25,10 +25,6 @@ def format_entry(entry: Entry) -> str:
     return "\t".join(filter(None, entry))
 
 
-def read_word_list(path: PathLike) -> list[tuple[str, str]]:
-    return [(entry.pivot_word, entry.word) for entry in read_entries(path)]
-
-
 def read_entries(path: PathLike) -> list[Entry]:
     """In the file's order, in NFC. `dictionaries.read_dictionary` reads all other layouts."""
     table = word_table(display_name(path), read_lines(path), " ")

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -69,12 +70,12 @@ def sentences_in(
 
 
 def read_glossed(
-    paths: Iterable[PathLike], language: str | Segmenter, options: ReadOptions = DEFAULT
+    paths: PathLike | Iterable[PathLike], language: str | Segmenter, options: ReadOptions = DEFAULT
 ) -> list[Sentence]:
     """The sentences of glossed files and of folders of them, each with a `sent_id` of its own."""
     formats = {"conllu", *_INTERLINEAR_FORMATS}
     sentences: list[Sentence] = []
-    for path in paths:
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         found: list[Sentence] = []
         for member in files_in(path, formats, options) if Path(path).is_dir() else [path]:
             file = open_file(member, options)

@@ -79,6 +79,10 @@ def test_other_ways_to_save_it_give_the_same(content, write):
     assert read(write("any name", content)) == read(HERON)
 
 
+def test_one_path_needs_no_list():
+    assert read_glossed(str(HERON), "qaa") == read(HERON)
+
+
 def test_it_may_come_through_a_pipe(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(XML.encode())))
     assert read("-") == read(HERON)
