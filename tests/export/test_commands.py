@@ -1,6 +1,7 @@
 import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -39,8 +40,8 @@ def beyond_a_wheel():
 def light_python(code, *arguments, absent=None):
     """The command that runs `code` as if only a wheel's requirements were installed."""
     absent = set(absent or beyond_a_wheel()) - sys.stdlib_module_names
-    start = f"import sys; sys.modules.update(dict.fromkeys({absent}))"
-    return [sys.executable, "-c", f"{start}\n{code}", *map(str, arguments)]
+    start = "import sys; sys.modules.update(dict.fromkeys(sys.argv.pop(1).split()))"
+    return [sys.executable, "-c", f"{start}\n{code}", " ".join(absent), *map(str, arguments)]
 
 
 def succeed(command, **options):
@@ -73,6 +74,26 @@ def test_an_exported_file_gives_the_trees_of_its_archive(cmtb, tmp_path):
     assert sum(before != after for before, after in pairs) <= 2
 
 
+def test_a_student_is_taught_once_and_compared_with_its_teacher(cmtb, cache, monkeypatch, tmp_path):
+    from cmtb_plugin.parser import students
+
+    def trained_briefly(config):
+        config["data_loader"]["batches_per_epoch"] = 25
+        config["data_loader"]["batch_sampler"]["max_tokens"] = 200
+        config["trainer"] |= {"num_epochs": 2, "learning_rate_scheduler": None}
+        return trained_archive(config)
+
+    trained_archive, file = students.trained_archive, tmp_path / "small.cmtb"
+    monkeypatch.setattr(students, "trained_archive", trained_briefly)
+    first = cmtb("export", ARCHIVE, "--small", "-o", file)
+    assert first.status == 0, first.err
+    monkeypatch.setattr("cmtb_plugin.parser.stage.run_module", None)
+    agreement = cmtb("export", ARCHIVE, "--small", "-o", file).err.splitlines()[-2]
+    assert agreement in first.err and load_parser(file).model.card.report["method"][-1] == agreement
+    arcs, tags = map(int, re.findall(r"(\d+)%", agreement))
+    assert 50 < arcs <= 100 and tags > 70 and file.stat().st_size < 10e6
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -83,6 +104,10 @@ def test_an_exported_file_gives_the_trees_of_its_archive(cmtb, tmp_path):
         ([ARCHIVE, "-o", "a.cmtb", "--lang", "fr"], "unknown language for this model 'fr'"),
         ([ARCHIVE, "-o", "a.cmtb", "--text", os.devnull], "has no letters"),
         ([ARCHIVE, "-o", "қазақ.cmtb", "--wheel", "."], "a wheel cannot be named"),
+        ([SMALL, "--small", "--wheel", "."], "is exported already"),
+        ([ARCHIVE, "-o", "a.cmtb", "--small", "--data", "none"], "Name the model's data folder"),
+        ([ARCHIVE, "-o", "a.cmtb", "--small", "--script", "Latin"], "has no pieces"),
+        ([ARCHIVE, "-o", "a.cmtb", "--data", "."], "Give both"),
         (["nowhere", "-o", "a.cmtb"], "nowhere is missing"),
     ],
 )
@@ -103,6 +128,9 @@ def test_every_command_takes_the_file_without_a_heavy_package(size, large_file, 
         "suggested": ["suggest", model, text, "-n", 1],
         "reviewed": ["review", model, DEV, "--json"],
         "split": ["tokenize", text, "--model", model],
+        "described": ["info", model],
+        "drawn": ["show", DEV, "--limit", 1],
+        "scored": ["score", DEV, DEV],
     }
     listed = [list(map(str, [*c, "-o", tmp_path / name])) for name, c in commands.items()]
     code = f"from cmtb_plugin.cli.main import main\nsys.exit(any(map(main, {listed})))"
@@ -182,5 +210,7 @@ def test_a_wheel_asks_for_the_versions_that_cmtb_does():
     setup.read(ROOT / "setup.cfg")
     whole = map(Requirement, setup["options"]["install_requires"].strip().splitlines())
     versions = {need.name: need.specifier for need in whole}
+    # That which PyTorch's side is held to has no wheels for the latest Pythons.
+    del versions["tokenizers"]
     for need in map(Requirement, wheel.LIGHT_REQUIREMENTS):
         assert need.specifier == versions.get(need.name, need.specifier)

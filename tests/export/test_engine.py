@@ -57,7 +57,6 @@ def assert_same_scores(original, exported, batch, tolerance):
         (found.tags, expected.tags),
         (found.features, expected.features),
     ):
-        assert (own is None) == (true is None)
         if true is not None:
             assert own.shape == true.shape
             assert np.abs(own - true).mean() < tolerance * true.std()

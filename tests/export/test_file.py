@@ -10,6 +10,7 @@ import pytest
 
 from cmtb_plugin import CmtbError, load_parser
 from cmtb_plugin.export.model_file import FORMAT_VERSION, KIND, ModelFile
+from cmtb_plugin.parsing.batch import Batch
 from cmtb_plugin.storage.bundle import load_bundle, save_bundle
 from tests.support import FORMATS
 
@@ -27,6 +28,12 @@ def test_the_first_format_still_loads():
 def test_the_second_format_still_loads():
     tree = load_parser(FORMATS / "parser-2.cmtb").parse("Vi läser en bok.")[0]
     assert (tree.heads, tree.tags[:2]) == ((2, 0, 4, 2, 2), ("PRON", "VERB"))
+    parser = load_parser(FORMATS / "parser-2-encoder.cmtb")
+    (tree,) = parser.parse("The old dog sleeps in the kitchen.")
+    assert tree.heads == (3, 3, 4, 0, 7, 7, 4, 4)
+    # Labels alone leave the encoder's words as they are.
+    batches = (Batch([tree.with_misc("Gloss", [gloss] * 8)], "en") for gloss in ("dog", "dog-ERG"))
+    assert not np.allclose(*(parser.model.score(batch).tags for batch in batches), atol=0.01)
 
 
 def test_a_lexicon_is_stored_in_8_bits_a_number(tmp_path):
