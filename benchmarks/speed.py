@@ -23,7 +23,7 @@ from xopen import xopen
 from benchmarks import exported, parser_peers
 from benchmarks.common import corpus, cpu_seconds, data_file, print_table
 from benchmarks.speed_models import PRECISIONS, Models, batches_of, config_of
-from cmtb_plugin import Parser, Tree, read_trees, score_trees
+from cmtb_plugin import Tree, read_trees, score_trees
 from cmtb_plugin.alignment.registry import DEFAULT_FOR_TREES, make_aligner
 from cmtb_plugin.mixing.code_mix import Mixing, mix_treebank
 from cmtb_plugin.parser.fields import to_instance
@@ -31,7 +31,7 @@ from cmtb_plugin.parser.training import train
 
 
 def stock_config(ours: dict[str, Any]) -> dict[str, Any]:
-    """The same sizes, at its fastest: PyTorch's own LSTM, and best heads that need be no tree."""
+    """The same sizes, at its fastest: with PyTorch's own LSTM."""
     encoder = ours["encoder"]
     table = {"type": "embedding", "embedding_dim": encoder["input_size"] - 50, "sparse": False}
     shared = ["pos_tag_embedding", "arc_representation_dim", "tag_representation_dim", "dropout"]
@@ -40,26 +40,25 @@ def stock_config(ours: dict[str, Any]) -> dict[str, Any]:
         "type": "biaffine_parser",
         "text_field_embedder": {"token_embedders": {"tokens": table}},
         "encoder": {**encoder, "type": "lstm", "bidirectional": True},
-        "use_mst_decoding_for_validation": False,
     }
 
 
 def against_stock(models: Models) -> None:
-    """Both get the same batches. They parse with the weights that this short training gives."""
+    """The training of the small network without its tagger. Both get the same batches."""
     config = config_of("src_sv")["model"]
     del config["tagger"]
     lexicon = models.in_pytorch("small").model.text_field_embedder.lexicon
-    batches, test = batches_of(models.english, 1_000, 10), models.trees("small", "test")[::2]
+    batches = batches_of(models.english, 1_000, 10)
     reader = UniversalDependenciesDatasetReader()
 
     def stock_instance(tree: Tree) -> Instance:
         arcs = list(zip(tree.labels, tree.heads, strict=True))
         return reader.text_to_instance(list(tree.words), list(tree.tags), arcs)
 
-    def speeds(precision: str, is_ours: bool) -> list[float]:
+    def speed(precision: str, is_ours: bool) -> float:
         instance = to_instance if is_ours else stock_instance
         settings = config | {"precision": precision} if is_ours else stock_config(config)
-        vocab = Vocabulary.from_instances(map(instance, [*models.english, *test]))
+        vocab = Vocabulary.from_instances(map(instance, models.english))
         model = Model.from_params(Params(copy.deepcopy(settings)), vocab=vocab)
         if is_ours:
             model.text_field_embedder.adopt(lexicon)
@@ -79,27 +78,11 @@ def against_stock(models: Models) -> None:
                 loss.backward()
                 optimizer.step()
 
-        @torch.inference_mode()
-        def parse() -> None:
-            if is_ours:
-                Parser(model).parse_sentences(test)
-                return
-            for batch in map(Batch, (map(instance, x) for x in batches_of(test, 2_000))):
-                batch.index_instances(vocab)
-                with autocast():
-                    model.eval()(**batch.as_tensor_dict())
+        return sum(len(tree) for batch in batches for tree in batch) / cpu_seconds(one_pass, 2)
 
-        training = sum(len(tree) for batch in batches for tree in batch) / cpu_seconds(one_pass, 2)
-        return [training, sum(map(len, test)) / cpu_seconds(parse, 2)]
-
-    rows = [
-        [f"{work}, {precision}", ours, stock, ours / stock]
-        for precision in PRECISIONS
-        for work, ours, stock in zip(
-            ["Training", "Parsing"], speeds(precision, True), speeds(precision, False), strict=True
-        )
-    ]
-    print_table(["Words a second", "cmtb", "Stock", "Ratio"], rows)
+    speeds = {name: (speed(name, True), speed(name, False)) for name in PRECISIONS}
+    rows = [[name, ours, stock, ours / stock] for name, (ours, stock) in speeds.items()]
+    print_table(["Training, words a second", "cmtb", "Stock", "Ratio"], rows)
 
 
 def against_peers(models: Models) -> None:
