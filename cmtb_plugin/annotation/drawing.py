@@ -184,7 +184,7 @@ def _layouts(diagram: Diagram, width: int | None) -> Iterator[Layout]:
 
 def _marks(figures: Iterable[Figure]) -> set[str]:
     """What the legend has to explain."""
-    marks = set()
+    marks: set[str] = set()
     for line in (x for figure in figures for _, tree in figure.trees for x in tree[0].lines):
         marks.update(placed.word.style for placed in line.words)
         marks.update(style for placed in line.arcs for style in placed.arc.style.split())

@@ -112,7 +112,7 @@ def _lexicon(packed: Any, path: PathLike) -> Lexicon:
 
 def _in_8_bits(lexicon: Bundle) -> Bundle:
     """Its tables of vectors, with what 1 stands for in each row."""
-    rounded = {}
+    rounded: Bundle = {}
     for name, table in lexicon.items():
         if name.endswith((".vectors", ".spelling")):
             steps = np.abs(table).max(axis=1, keepdims=True).astype(np.float32) / 127 + 1e-12

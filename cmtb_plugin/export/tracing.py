@@ -75,18 +75,20 @@ def parser_graphs(model: Any, batches: Sequence[Batch], sample: Batch | None) ->
         width = model.tag_bilinear.in1_features
         return {"labels": _bilinear(model.tag_bilinear, states[:, 0, :width], states[:, 1, width:])}
 
-    graphs, steps = {"embed": traced(embed, examples)}, {"read": read}
+    graphs = {"embed": traced(embed, examples)}
+    steps: dict[str, Step] = {"read": read}
     # This repeats the weights of `read`, for a gain that an encoder's cost would dwarf.
     if inventory.has_tagger and not inventory.features and not is_large:
         steps["read_tagged"] = functools.partial(read, tag=False)
     examples = list(map(to_read, batches))
     graphs |= {name: traced(step, examples) for name, step in steps.items()}
     if sample is not None:
-        inputs = _inputs_of_lstms(model, lambda: read(**to_read(sample)))
+        inputs = _inputs_of_lstms(model, lambda: steps["read"](**to_read(sample)))
         rounded = {name: _with_int8_lstms(step, examples, inputs) for name, step in steps.items()}
         if _rounds_well(rounded["read"], read, examples[-1], "states"):
             graphs |= rounded
-    graphs["label"] = traced(label, [{"states": read(**x)["states"][:, :2]} for x in examples])
+    ends = [{"states": steps["read"](**example)["states"][:, :2]} for example in examples]
+    graphs["label"] = traced(label, ends)
     return graphs | ({"encode": _encoder_graph(embedder, batches)} if is_large else {})
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import cmtb_plugin
 from cmtb_plugin.catalogue.languages import display_name
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.export.model_file import ModelFile
+from cmtb_plugin.export.exported import ExportedModel
 from cmtb_plugin.parsing.model_report import as_text, facts_of
 from cmtb_plugin.storage.atomic import PathLike, atomic_path
 
@@ -71,7 +71,7 @@ def package_name(model: PathLike) -> str:
 
 def write_wheel(model: PathLike, folder: PathLike) -> Path:
     """It replaces the earlier wheels of its name there, so that a pattern finds only one."""
-    name, stored = package_name(model), ModelFile.load(model)
+    name, stored = package_name(model), ExportedModel(model)
     files = {
         f"{name}/__init__.py": _MODULE.encode(),
         f"{name}/model.cmtb": Path(model).read_bytes(),
