@@ -13,9 +13,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.auto_runs import result
+from benchmarks.auto_runs import dev_scores, result
 from benchmarks.common import data_file, folder, print_table
 from benchmarks.quick import experiment
+from cmtb_plugin import load_parser
+from cmtb_plugin.cli.main import main as cmtb
 from cmtb_plugin.corpus.conll import read_annotated, write_conllu
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.data.sources import first_words
@@ -72,13 +74,23 @@ def with_labelled(language: str, trees: Iterable[Sentence], data: Path) -> Path:
 
 def measure(name: str, language: str, base: Path, runs: Path) -> dict[str, float]:
     row, run = ROWS[name], runs / f"{language}-{name}"
-    keys = {"corrected": str(data_file(language, "few.conllu"))} if row.tuned else {}
+    if row.tuned:
+        measure_once("labelled", language, base, runs)
+        start, tuned = runs / f"{language}-labelled", run.with_suffix(".tar.gz")
+        few = data_file(language, "few.conllu")
+        cmtb(["tune", str(start), str(few), "--no-hold-out", "-o", str(tuned)])
+        return dev_scores(load_parser(tuned).model, language)
+    keys = {}
     if row.words or row.spoilt:
         trees = read_annotated(data_file(language, "model-labelled.conllu"))
         random.Random(0).shuffle(trees)
         chosen = spoilt(first_words(trees, row.words or float("inf")), row.spoilt)
         keys["data"] = str(with_labelled(language, chosen, run.with_suffix(".data")))
     return experiment(language, run, base=str(base), reader={"without": row.without}, **keys)
+
+
+def measure_once(name: str, language: str, base: Path, runs: Path | None) -> dict[str, float]:
+    return result(f"{language}-{name}", runs, functools.partial(measure, name, language, base))
 
 
 def _is_below(number: int | None, top: int, heads: list[int | None]) -> bool:
@@ -96,10 +108,7 @@ def main() -> None:
     options = parser.parse_args()
     table = []
     for name in options.rows:
-        work = {
-            code: functools.partial(measure, name, code, options.base) for code in options.languages
-        }
-        found = [result(f"{code}-{name}", options.runs, own) for code, own in work.items()]
+        found = [measure_once(name, x, options.base, options.runs) for x in options.languages]
         table.append([name, *(own.get("LAS, first words") for own in found)])
     print_table(["Dev LAS", *options.languages], table)
 

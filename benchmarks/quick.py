@@ -23,7 +23,7 @@ from cmtb_plugin.network.kept_states import VARIABLE
 from cmtb_plugin.parser import plugin  # noqa: F401
 
 
-def experiment(language: str, run: Path, overrides: str = "", **arguments: Any) -> dict[str, float]:
+def experiment(language: str, run: Path, overrides: str = "", **arguments: Any) -> dict[str, Any]:
     """`arguments` are those of `cmtb.auto`."""
     os.environ[VARIABLE] = "1"
     start = time.process_time()
@@ -31,7 +31,8 @@ def experiment(language: str, run: Path, overrides: str = "", **arguments: Any) 
     model = train_model(config, run, force=True)
     if arguments.get("corrected"):
         model = load_parser(run).model
-    return dev_scores(model, language) | {"CPU seconds": round(time.process_time() - start)}
+    found = dev_scores(model, language) | {"evidence": model.card.report["signs"]}
+    return found | {"CPU seconds": round(time.process_time() - start)}
 
 
 def setting(text: str) -> tuple[str, Any]:

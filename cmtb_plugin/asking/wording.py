@@ -30,14 +30,14 @@ subordinators (mark) and determiners (det) depend on the content word that they 
 - The first conjunct is the head of the others (conj), and cc depends on the conjunct that it \
 introduces. Punctuation depends on the head of the phrase or clause that it sets off."""
 _SPLIT_WORDS = """\
-- Split "text" into words and punctuation marks. The FORMs, in order, must spell it exactly: \
+- Split "text" into words and punctuation marks. The tokens, in order, must spell it exactly: \
 correct nothing, and leave nothing out. No FORM holds a space.
 - Where UD sees several words in one written token (clitics, contractions), first write a line \
-with the range of their IDs and the token as it is written, and then a line for each word. Do not \
-split off inflection. Split the same token in the same way everywhere."""
+with the range of their IDs and the token as it is written, and then a line for each word, in \
+its full form. Do not split off inflection. Split the same token in the same way everywhere."""
 _KEEP_WORDS = """\
 - Where a sentence has "words", they are listed with their IDs and glosses. Use exactly these \
-words: split none, join none and change none."""
+words: split none, join none and change none. Write no lines with ranges for them."""
 _LEMMAS = "- LEMMA is the word's dictionary form."
 _FEATURES = """\
 - FEATS has the UD features that the word's own form shows, such as Case=Nom|Number=Plur, or _ if \

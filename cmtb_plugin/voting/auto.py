@@ -1,7 +1,9 @@
 """The training set of `cmtb.auto`, from all that a language has and a base that parses others."""
 
+import gc
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -33,6 +35,19 @@ _NOTHING_TO_LEARN = Example(Sentence.from_words(["."]), Weights((0.0,), (0.0,), 
 """AllenNLP needs an example, and this one leaves every weight as it is."""
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Votes are millions of small tuples with no cycle, which the collector would keep scanning."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def auto_training_set(
     data: LanguageData, base: Base, settings: AutoSettings, own_trees: Sequence[Sentence] = ()
 ) -> TrainingSet:

@@ -14,6 +14,7 @@ from cmtb_plugin.voting.ballots import Ballots, joined
 from cmtb_plugin.voting.choosing import sampled
 from cmtb_plugin.voting.election import elect, elect_arcs, elect_tags, tag_shares
 from cmtb_plugin.voting.glossary import glossaries
+from cmtb_plugin.voting.marking import with_marked_features
 from cmtb_plugin.voting.models import Base
 from cmtb_plugin.voting.particles import find_particles, with_particles
 from cmtb_plugin.voting.pivots import Pivot
@@ -68,7 +69,7 @@ def translated_round(
     names = ", ".join(display_name(pivot.language) for pivot in pivots if pivot.linked)
     line = f"Trees for {sum(map(len, text)):,} words were carried over from {names}."
     examples = [with_particles(*own, particles) for own in zip(found.examples, shares, strict=True)]
-    return replace(found, examples=examples, method=[line, *found.method])
+    return replace(found, examples=with_marked_features(examples), method=[line, *found.method])
 
 
 def word_list_round(
