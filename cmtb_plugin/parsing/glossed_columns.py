@@ -117,8 +117,10 @@ class GlossedColumns:
         gloss = self._table.read(text or "")
         if gloss.lexical and not gloss.reading.istitle():
             for citation in self._stored["citations"].get(gloss.reading, ()):
-                letters = (unicodedata.normalize("NFD", word) for word in (form.lower(), citation))
-                if SequenceMatcher(None, *letters).ratio() >= _LEAST_LIKENESS:
+                own, other = (
+                    unicodedata.normalize("NFD", word) for word in (form.lower(), citation)
+                )
+                if SequenceMatcher(None, own, other).ratio() >= _LEAST_LIKENESS:
                     return citation
         return form
 

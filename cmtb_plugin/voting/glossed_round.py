@@ -49,7 +49,7 @@ def glossed_round(
 
     # Where the encoder knows the language, glosses in place of its words would lose much.
     sample = sample_of(elect(sentences, joined([carried, by_rules])))
-    trial = Trial(*(fit_of(sample, language, own, base) for own in (View(), view)))
+    trial = Trial(fit_of(sample, language, View(), base), fit_of(sample, language, view, base))
     if trial.trust_in_words >= _LEAST_TRUST_IN_WORDS:
         weight = 2 * settings.base_weight * trial.trust_in_words
         ballots = joined([ballots, _each(base.vote(sentences, language), weight)])

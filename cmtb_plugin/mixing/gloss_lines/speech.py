@@ -119,7 +119,7 @@ def add_particles(root: Phrase, grammar: Grammar) -> None:
             if phrase.tag != "PART" and grammar.now(rate):
                 topic = "TOP TOP TOP " * (phrase.relation != "obj")
                 stem = _or_unknown(f"{topic} FOC FOC ADD CONTR EMPH RESTR", grammar)
-                place = 13 * grammar.side("focus", 0.03, 0.2)
+                place = 13.0 * grammar.side("focus", 0.03, 0.2)
                 phrase.add(stem, "PART", "advmod:emph", place, grammar.has("clitic focus", 0.6))
             if phrase.is_nominal and not phrase.dependents and grammar.now(0.015) and phrase.head:
                 phrase.add(phrase.stem, phrase.tag, "reparandum", -14)

@@ -90,12 +90,12 @@ def _unlinked(pair: Pair, links: np.ndarray) -> tuple[dict[int, str], dict[int, 
     """The translation's content words and the lexical glosses that have no link, by place."""
     words = {
         row: plain(pair.translation.words[row])[:5]
-        for row in np.flatnonzero(~links.any(axis=1))
+        for row in np.flatnonzero(~links.any(axis=1)).tolist()
         if pair.translation.tags[row] in _CONTENT_TAGS
     }
     glosses = {
         column: gloss.reading if gloss else pair.sentence.words[column]
-        for column in np.flatnonzero(~links.any(axis=0))
+        for column in np.flatnonzero(~links.any(axis=0)).tolist()
         if ((gloss := pair.glosses[column]) is None or gloss.lexical)
         and pair.sentence.tags[column] != "PUNCT"
     }

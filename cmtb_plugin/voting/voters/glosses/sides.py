@@ -5,7 +5,7 @@ Elected arcs lean to the order of the base's sources, so the order of tags count
 
 import itertools
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from cmtb_plugin.corpus.glosses import ENCLITIC, PROCLITIC, Gloss, Glosses
@@ -20,7 +20,7 @@ _MOST_FROM_THE_KIND = 1.2
 
 class Sides:
     def __init__(self, examples: Sequence[Example], glosses: Sequence[Glosses]) -> None:
-        self._counts: Counter[tuple[str, bool]] = Counter()
+        self._counts: defaultdict[tuple[str, bool], float] = defaultdict(float)
         for example, own in zip(examples, glosses, strict=True):
             self._count(example, own)
         nouns = self._odds("noun")
