@@ -68,6 +68,7 @@ def test_a_model_of_the_last_release_learns_the_user_s_style(model, tmp_path):
     assert (first.tags[-1], first.labels[-1]) == ("STOP", "stop")
     assert (first.features[-1], first.lemmas) == ("PunctType=Peri", trees[0].lemmas)
     assert {label for tree in parsed for label in tree.labels if ":" in label} == {"nsubj:own"}
+    assert new.model.card.affixes["words"] == sum(map(len, trees))
     assert (new.language, new.model.card) == ("sv", learner.model.card)
     old, weights = weights_of(load_with_config(model).model), weights_of(new.model)
     for name, weight in weights_of(learner.start).items():
@@ -189,6 +190,24 @@ def test_the_command_takes_partial_trees_and_teaches_tokenising(cmtb, brief, wri
     cmtb("parse", new, write("text", "Vi cannot simma."), "--probabilities", "-o", parsed)
     assert read_trees(parsed)[0].words == ("Vi", "can", "not", "simma", ".")
     validate(parsed, "sv")
+
+
+def test_the_trees_scripts_join_those_that_the_card_names():
+    greek = [replace(tree, words=("λόγος",) * len(tree)) for tree in TREES[:1]]
+    first, _ = tuned(SMALL, TREES[:1])
+    assert first.model.card.scripts == []
+    first.set_card(replace(first.model.card, scripts=["Latn"]))
+    assert tuned(first, greek)[0].model.card.scripts == ["Grek", "Latn"]
+
+
+def test_a_full_temporary_folder_is_explained(cmtb, brief, write, tmp_path, monkeypatch):
+    def save(*_):
+        raise RuntimeError("unexpected pos 64 vs 0")
+
+    monkeypatch.setattr(torch, "save", save)
+    outcome = cmtb("tune", SMALL, write("mine", CLEAN), "--no-hold-out", "-o", tmp_path / "new")
+    assert outcome.status == 1 and "is the disk full" in outcome.err
+    assert not (tmp_path / "new").exists()
 
 
 def test_one_tree_gives_a_model_without_scores(cmtb, brief, tmp_path):
