@@ -68,7 +68,7 @@ def test_a_model_of_the_last_release_learns_the_user_s_style(model, tmp_path):
     assert (first.tags[-1], first.labels[-1]) == ("STOP", "stop")
     assert (first.features[-1], first.lemmas) == ("PunctType=Peri", trees[0].lemmas)
     assert {label for tree in parsed for label in tree.labels if ":" in label} == {"nsubj:own"}
-    assert new.model.card.affixes["words"] == sum(map(len, trees))
+    assert new.model.card.affixes["words"] == sum(len(x) for x in trees if "." in x.words)
     assert (new.language, new.model.card) == ("sv", learner.model.card)
     old, weights = weights_of(load_with_config(model).model), weights_of(new.model)
     for name, weight in weights_of(learner.start).items():
@@ -234,3 +234,13 @@ def test_mistakes_are_explained(cmtb, write, tmp_path, model, trees, output, mes
     outcome = cmtb("tune", model, write("mine.conllu", trees), "-o", tmp_path / output)
     assert outcome.status == 1 and message in outcome.err
     assert [path.name for path in tmp_path.iterdir()] == ["mine.conllu"]
+
+
+def test_a_stored_tuned_model_still_holds_its_untuned_one():
+    path, trees = FORMATS / "tuned-1.tar.gz", list(map(in_own_style, TREES[:8]))
+    learner = Tunable.open(path, Corrections(trees))
+    first = load_with_config(SMALL).model
+    assert learner.starts_again and learner.start.inventory == first.inventory
+    assert all(map(torch.equal, learner.start.parameters(), first.parameters()))
+    tree = load_parser(path).parse_words(TREES[0].words)
+    assert (tree.tags[-1], tree.features[-1]) == ("STOP", "PunctType=Peri")
