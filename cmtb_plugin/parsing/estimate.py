@@ -1,6 +1,6 @@
-"""A guess at a parser's accuracy, from signs that need no gold tree.
+"""A guess at a parser's accuracy, from evidence that needs no gold tree.
 
-`python -m benchmarks.languages` fits these lines, and says how far off they are.
+docs/benchmarks.md says what these lines were fitted to, and how far off they are.
 """
 
 from collections.abc import Mapping
@@ -9,18 +9,30 @@ from typing import NamedTuple
 
 class Line(NamedTuple):
     start: float
-    slopes: dict[str, float]
-    """By the name of a sign."""
+    slope: float
+    below: float
+    above: float
+    """How far the range reaches on each side. Unusual conventions only ever lower a score."""
 
 
-WITH_TRANSLATIONS = Line(8, {"agreement": 90})
-BASE_ALONE = Line(-46, {"plain_confidence": 120})
-MEAN_ERROR, LARGEST_ERROR = 8, 24
-"""In points of LAS, on languages that were left out of the fit."""
+class Estimate(NamedTuple):
+    """Of LAS, in per cent."""
+
+    las: float
+    lowest: float
+    highest: float
 
 
-def estimated_las(signs: Mapping[str, float]) -> float | None:
-    for start, slopes in (WITH_TRANSLATIONS, BASE_ALONE):
-        if slopes.keys() <= signs.keys():
-            return min(max(start + sum(slopes[name] * signs[name] for name in slopes), 0), 100)
+LINES = {"glossed_support": Line(-15, 125, 10, 10), "agreement": Line(8, 90, 12, 8)}
+"""By the evidence that each takes. The first that a model has counts."""
+USELESS = 20
+"""Hanging every word on a neighbour, with the label that its tag suggests, comes near this."""
+
+
+def estimated_las(evidence: Mapping[str, float]) -> Estimate | None:
+    """None for a model that no translation or gloss has taught: its own confidence misleads."""
+    for name, (start, slope, below, above) in LINES.items():
+        if name in evidence:
+            las = start + slope * evidence[name]
+            return Estimate(*(min(max(own, 0), 100) for own in (las, las - below, las + above)))
     return None

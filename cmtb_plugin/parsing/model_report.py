@@ -6,7 +6,7 @@ from typing import Any
 
 from cmtb_plugin.catalogue.languages import display_name
 from cmtb_plugin.parsing.engine import Engine
-from cmtb_plugin.parsing.estimate import LARGEST_ERROR, MEAN_ERROR, estimated_las
+from cmtb_plugin.parsing.estimate import USELESS, estimated_las
 
 _WIDTH = 100
 
@@ -14,11 +14,12 @@ _WIDTH = 100
 def facts_of(model: Engine) -> dict[str, Any]:
     """Values that JSON can hold."""
     inventory, card = model.inventory, model.card
-    signs = card.report.get("signs")
+    estimate = estimated_las(card.report.get("signs", {}))
     return {
         "language": model.language,
         **card.report,
-        "estimated_las": estimated_las(signs) if signs else None,
+        "estimated_las": estimate and estimate.las,
+        "estimated_range": estimate and [estimate.lowest, estimate.highest],
         "tags": sorted(inventory.tags) if inventory.has_tagger else [],
         "labels": sorted(set(inventory.labels) - set(card.unused_labels)),
         "features": sorted({feature.partition("=")[0] for feature in inventory.features}),
@@ -52,15 +53,24 @@ def as_text(facts: Mapping[str, Any]) -> str:
 
 
 def _accuracy(facts: Mapping[str, Any]) -> Iterator[str]:
-    if (estimate := facts["estimated_las"]) is None:
-        yield "No estimate. That takes a model of cmtb.auto that had some text of its language."
-    else:
-        before = ", before tuning" if "tuning" in facts else ""
+    is_labelled = facts.get("signs", {}).get("trust", 0) > 0
+    if bounds := facts["estimated_range"]:
+        later = ["the model-labelled trees"] * is_labelled + ["tuning"] * ("tuning" in facts)
+        before = f", before {' and '.join(later)}" if later else ""
         yield (
-            f"About {estimate:.0f}% of words get the right head and label (LAS){before}. This is "
-            f"judged without gold trees. It is {MEAN_ERROR} points off on average, and has been "
-            f"{LARGEST_ERROR} off."
+            f"Probably {bounds[0]:.0f}% to {bounds[1]:.0f}% of words get the right head and label "
+            f"(LAS){before}. This is judged without gold trees, and can be far too high."
         )
+        if bounds[0] < USELESS and not later:
+            yield "The voters hardly agree: this model may have learnt nothing of your language."
+    elif "signs" in facts and not is_labelled and "tuning" not in facts:
+        yield (
+            "No translation, gloss or tree has taught this model your language. Unless the encoder "
+            "knows it or a close relative, expect under 25% of words to get the right head and "
+            "label, which is no use."
+        )
+    elif "tuning" not in facts:
+        yield "No estimate. That takes a model of cmtb.auto that had translations or glosses."
     if "tuning" in facts:
         yield facts["tuning"]
 
