@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -110,7 +110,7 @@ def _entry(found: "Unregistered") -> dict[str, Any]:
     }
 
 
-def _omissions(left_out: dict[str, Sequence[str]]) -> Iterator[str]:
+def _omissions(left_out: dict[str, list[str]]) -> Iterator[str]:
     if places := left_out["unchecked"]:
         yield f"Left out, since nobody has checked them: {len(places):,}, from {places[0]} on."
         yield "Mark those that you have checked with '# checked = yes', or give --checked."
