@@ -8,7 +8,7 @@ from cmtb_plugin.corpus.glosses import GlossTable
 from cmtb_plugin.data.language import LanguageData
 from cmtb_plugin.parsing.encoder_inputs import View
 from cmtb_plugin.segmentation.segmenter import Segmenter
-from cmtb_plugin.voting.ballots import Ballot, first_choice
+from cmtb_plugin.voting.ballots import ArcVote, Ballot, first_choice
 from cmtb_plugin.voting.glossed_round import glossed_round
 from cmtb_plugin.voting.settings import AutoSettings
 from cmtb_plugin.voting.training_set import Example
@@ -22,11 +22,12 @@ glosses_in = View(gloss_table=GlossTable().to_json()).glosses
 
 class Base:
     def vote(self, sentences, language, view=None):
-        return [Ballot.of(Example.of(self.parse(s, language))) for s in sentences]
+        lost = Ballot([[]] * 5, [[ArcVote(0, "root", 0.5)], [], [], [], []])
+        return [
+            Ballot.of(Example.of(self.parse(s))) if language == "en" else lost for s in sentences
+        ]
 
-    def parse(self, sentence, language):
-        if language != "en":
-            return replace(sentence, tags=("_",) * 5, heads=(0, None, None, None, None))
+    def parse(self, sentence):
         return replace(
             sentence,
             tags=("DET", "NOUN", "VERB", "DET", "NOUN", "PUNCT"),
