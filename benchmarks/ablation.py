@@ -32,7 +32,8 @@ class Row(NamedTuple):
     """Of the model-labelled trees."""
     spoilt: float = 0.0
     """The share of their arcs."""
-    tuned: bool = False
+    tunes: str | None = None
+    """The row whose model is tuned on the language's `few` trees."""
 
 
 ROWS = {
@@ -43,7 +44,7 @@ ROWS = {
     **{f"labelled-{words}": Row(words=words) for words in (300, 600, 1200)},
     "labelled": Row(),
     **{f"spoilt-{share}": Row(spoilt=share / 100) for share in (30, 60, 100)},
-    "labelled-and-few": Row(tuned=True),
+    **{f"{name}-and-few": Row(tunes=name) for name in ("unlabelled", "labelled")},
 }
 
 
@@ -74,9 +75,9 @@ def with_labelled(language: str, trees: Iterable[Sentence], data: Path) -> Path:
 
 def measure(name: str, language: str, base: Path, runs: Path) -> dict[str, float]:
     row, run = ROWS[name], runs / f"{language}-{name}"
-    if row.tuned:
-        measure_once("labelled", language, base, runs)
-        start, tuned = runs / f"{language}-labelled", run.with_suffix(".tar.gz")
+    if row.tunes:
+        measure_once(row.tunes, language, base, runs)
+        start, tuned = runs / f"{language}-{row.tunes}", run.with_suffix(".tar.gz")
         few = data_file(language, "few.conllu")
         cmtb(["tune", str(start), str(few), "--no-hold-out", "-o", str(tuned)])
         return dev_scores(load_parser(tuned).model, language)
@@ -110,6 +111,8 @@ def main() -> None:
     for name in options.rows:
         found = [measure_once(name, x, options.base, options.runs) for x in options.languages]
         table.append([name, *(own.get("LAS, first words") for own in found)])
+        if any("LAS, glossed" in own for own in found):
+            table.append([f"{name}, with glosses", *(own.get("LAS, glossed") for own in found)])
     print_table(["Dev LAS", *options.languages], table)
 
 
