@@ -49,8 +49,8 @@ def fit(
         optimizer.zero_grad(set_to_none=True)
         rates.step()
     with torch.no_grad():
-        for name, weight in old.items():
-            weights[name].lerp_(weight, kept)
+        for name, before in old.items():
+            weights[name].lerp_(before, kept)
 
 
 def _batches(sentences: Sequence[Item], words: int) -> Iterator[list[Item]]:

@@ -11,7 +11,7 @@ class Card:
     report: dict[str, Any] = field(default_factory=dict)
     """What the model was trained on, for `cmtb info`."""
     lemmas: dict[str, Any] | None = None
-    """A lemmatizer, once a user's trees have taught one."""
+    """A lemmatizer, once the user's trees or trusted model-labelled ones have taught it."""
     glosses: dict[str, Any] | None = None
     """How a word's gloss gives its features and lemma."""
     scripts: list[str] = field(default_factory=list)

@@ -38,7 +38,7 @@ def as_text(facts: Mapping[str, Any]) -> str:
         "Tags": [" ".join(facts["tags"]) or "None: the input must have them."],
         "Labels": [" ".join(facts["labels"])],
         "Features": [" ".join(facts["features"]) or "None."],
-        "Lemmas": ["Learned from your trees." if facts["lemmas"] else "None."],
+        "Lemmas": ["Learned from trees." if facts["lemmas"] else "None."],
     }
     return "\n".join(
         textwrap.fill(

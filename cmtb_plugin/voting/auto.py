@@ -15,7 +15,9 @@ from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.data.kinds.parallel import FEWEST_WORDS
 from cmtb_plugin.data.language import LanguageData
 from cmtb_plugin.data.sources import first_words
+from cmtb_plugin.parsing.features import learn_feature_tags
 from cmtb_plugin.parsing.glossed_columns import from_corpus
+from cmtb_plugin.parsing.lemmas import learn_lemmas
 from cmtb_plugin.voting.choosing import best_linked, sampled
 from cmtb_plugin.voting.first_round import Round, translated_round, word_list_round
 from cmtb_plugin.voting.glossed_round import glossed_round
@@ -31,6 +33,8 @@ logger = logging.getLogger(__name__)
 
 _LONGEST = 200
 """Of a glossed or labelled sentence. A longer one is a whole text that nobody has divided."""
+_TRUST_FOR_LEMMAS_AND_FEATURES = 0.75
+"""No other voter has a say in these, so they are taken whole or not at all."""
 _NOTHING_TO_LEARN = Example(Sentence.from_words(["."]), Weights((0.0,), (0.0,), (0.0,)))
 """AllenNLP needs an example, and this one leaves every weight as it is."""
 
@@ -79,6 +83,9 @@ def auto_training_set(
         "glosses": from_corpus(data.glossed, data.gloss_table) if data.glossed else None,
         "report": report | ({"labellers": data.labellers} if labelled else {}),
     }
+    if found.evidence.get("trust", 0) >= _TRUST_FOR_LEMMAS_AND_FEATURES:
+        card["lemmas"] = learn_lemmas(labelled)
+        card["feature_tags"] = learn_feature_tags(labelled) or None
     return TrainingSet(examples, Attachments(view=found.view, spelling=spelling, card=card))
 
 

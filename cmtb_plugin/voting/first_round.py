@@ -87,7 +87,8 @@ def word_list_round(
         if trial.pivot:
             return _with_the_base(blank, [[] for _ in blank], pivots, data, base, settings)
         unused = ["The word list is not used: the base is surer of your text without it."]
-        return Round([], View(), method=unused if glossary else [], evidence=_evidence(trial, []))
+        method = unused if glossary else []
+        return Round([], View(), trial.trust_in_words, method, _evidence(trial, []))
     if not glossary:
         return Round([], View())
     logger.warning(

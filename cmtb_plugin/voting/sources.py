@@ -82,7 +82,7 @@ def _gloss_lines(sample: Mapping[Treebank, list[Tree]], words: float) -> list[Tr
     final = [code for code, trees in by_language.items() if _is_verb_final(trees)]
     shares = {code: _SHARE_OF_VERB_FINAL_LINES / len(final) for code in final}
     shares |= {code: n for code, n in _LANGUAGES_OF_GLOSSES.items() if by_language.get(code)}
-    found = []
+    found: list[Sentence] = []
     for code, share in shares.items():
         seeds = range(_MOST_SEEDS)
         lines = (line for seed in seeds for line in gloss_lines(by_language[code], code, seed))

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 _LONGEST = 100
 """A longer one is mostly several sentences, or a list, and the teacher's tree of it is poor."""
 _MOST_HELD_BACK, _SHARE_HELD_BACK = 200, 0.04
-_INHERITED = ("lemmas", "glosses", "corrected", "unused_labels", "scripts")
+_INHERITED = ("lemmas", "glosses", "corrected", "approved", "unused_labels", "scripts")
 
 
 def student_text(

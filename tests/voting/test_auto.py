@@ -167,3 +167,10 @@ def test_the_user_s_trees_overrule_the_other_voters_as_judges():
     assert "Their arcs are trusted by 0%" in verdict(other, [])
     assert "They are trusted." in verdict(other, other)
     assert "They are not used." in verdict(other, LABELLED)
+
+
+@pytest.mark.parametrize("share", [0, 1])
+def test_only_a_trusted_teacher_s_lemmas_are_learnt(share):
+    labelled = [replace(tree, lemmas=("same",) * len(tree)) for tree in spoilt(LABELLED, share)]
+    card = built(pairs={"en": PAIRS}, model_labelled=labelled).attachments.card
+    assert (card.get("lemmas") is None) == bool(share)

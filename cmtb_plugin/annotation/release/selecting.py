@@ -39,7 +39,8 @@ def select(files: Iterable[Sequence[Sentence]], which: str | None = None) -> Sel
             if counts and which != "all" and not is_checked(sentence):
                 counts = not _is_a_models(sentence)
             marked.append(with_checked(sentence, "yes" if counts else "no"))
-    selection, document = Selection([], [], []), []
+    selection = Selection([], [], [])
+    document: list[tuple[int, str]] = []
     for sentence in without_copies(marked):
         # The start of a document passes on to its first sentence that is released.
         document = [x for x in sentence.other_lines if starts_document(x[1])] or document

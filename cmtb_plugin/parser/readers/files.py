@@ -71,7 +71,9 @@ class TreebankReader(TrainingReader):
 
     def build(self, data_path: Path) -> TrainingSet:
         sentences = read_partial_trees(data_path) if self._partial else read_trees(data_path)
-        lexicon = self._lexicon and cached_lexicon(sentences, self._languages, self._lexicon)
+        lexicon = None
+        if self._lexicon:
+            lexicon = cached_lexicon(sentences, self._languages, self._lexicon)
         examples = list(map(Example.from_sentence, sentences))
         return TrainingSet(examples, Attachments(lexicon=lexicon))
 

@@ -19,6 +19,7 @@ _LEAST_GAIN_BY_MIXING = 0.05
 """In agreement. Less may be chance."""
 _AGREEMENT_IN_A_KNOWN_LANGUAGE = 0.2
 """A base that finds fewer of the carried arcs cannot read the language, even if no gloss helps."""
+_CONFIDENCE_IN_UNKNOWN_AND_KNOWN_LANGUAGES = 0.5, 0.75
 
 
 class Fit(NamedTuple):
@@ -46,8 +47,11 @@ class Trial:
     @property
     def trust_in_words(self) -> float:
         """1 where no gloss improves the base's parse of the words, and else it soon fades."""
-        least = _AGREEMENT_IN_A_KNOWN_LANGUAGE * (self.plain.agreement is not None)
-        return min(self.plain.merit / max(self.mixed.merit, least, 1e-6), 1) ** 4
+        if self.plain.agreement is None:
+            unsure, sure = _CONFIDENCE_IN_UNKNOWN_AND_KNOWN_LANGUAGES
+            known = min(max((self.plain.confidence - unsure) / (sure - unsure), 0), 1)
+            return known * min(self.plain.merit / max(self.mixed.merit, 1e-6), 1) ** 4
+        return min(self.plain.merit / max(self.mixed.merit, _AGREEMENT_IN_A_KNOWN_LANGUAGE), 1) ** 4
 
 
 def base_votes(
