@@ -112,7 +112,7 @@ def test_vectors(cmtb, tmp_path):
 def test_parse_changes_only_heads_and_labels_and_ignores_the_given_ones(cmtb, trained, write):
     text = CLEAN.replace("2\tcan\t", "2-3\tcannot" + "\t_" * 8 + "\n2\tcan\t")
     variants = [text, text.replace("4\taux", "0\troot"), text.replace("2\tdet", "_\t_")]
-    (out,) = {cmtb("parse", trained, write("in.conllu", variant)).out for variant in variants}
+    (out,) = {cmtb("parse", trained, write("in.conllu", v), "--no-record").out for v in variants}
 
     def other_columns(conllu):
         # UD requires the text, so it is added where it is missing.

@@ -8,6 +8,7 @@ from allennlp.common import Params
 from allennlp.data import DatasetReader
 
 from cmtb_plugin import read_trees, score_trees
+from cmtb_plugin.corpus.authorship import without_record
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.predictor import JsonPredictor
 from cmtb_plugin.segmentation.segmenter import Segmenter
@@ -61,9 +62,13 @@ def test_a_bad_line_is_named(allennlp, write, line, message):
 
 def test_conllu_and_text_through_the_reader(allennlp, write, parser):
     flags = "--use-dataset-reader", "--predictor", "cmtb_conllu", "--batch-size", 64
-    assert read_trees(allennlp("predict", DEV, *flags)) == parser.parse_sentences(read_trees(DEV))
+
+    def predicted(path):
+        return list(map(without_record, read_trees(allennlp("predict", path, *flags))))
+
+    assert predicted(DEV) == parser.parse_sentences(read_trees(DEV))
     text = "Vi läser. Hon sover."
-    assert read_trees(allennlp("predict", write("in.txt", text), *flags)) == parser.parse(text)
+    assert predicted(write("in.txt", text)) == parser.parse(text)
 
 
 def test_input_is_never_mixed(parser):

@@ -27,7 +27,9 @@ def test_a_full_disk_is_explained_and_keeps_the_old_output(write):
     """A limit on the size of files stands in for the disk."""
     path, links = write("mixed.conllu", "old"), write("links", "0-0\n" * 320)
     command = ["cmtb", "mix", TREEBANK, TRANSLATIONS, "--lang=sv", "--tokenized", "--links", links]
-    finished = run("sh", "-c", 'ulimit -f 8; exec "$@"', "sh", *command, "--output", path)
+    finished = run(
+        "sh", "-c", 'ulimit -f 8; exec "$@"', "sh", *command, "--output", path, "--replace"
+    )
     assert finished.returncode == 1
     assert finished.stderr == f"error: cannot write {path}: File too large.\n"
     assert path.read_text() == "old"
