@@ -1,6 +1,7 @@
 """Training `cmtb.auto` for the benchmarks, and scoring what it gives."""
 
 import json
+import math
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -72,7 +73,7 @@ def dev_scores(engine: Any, language: str) -> dict[str, float]:
         found = score_trees(gold, _parsed(engine, glossed, language), True)
         row |= {"UPOS, glossed": found.upos, "UAS, glossed": found.uas, "LAS, glossed": found.las}
     row |= {"feature precision": found.features.precision, "feature recall": found.features.recall}
-    return {name: round(value, 1) for name, value in row.items()}
+    return {name: round(value, 1) for name, value in row.items() if not math.isnan(value)}
 
 
 def result(

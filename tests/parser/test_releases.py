@@ -104,3 +104,13 @@ def test_the_second_model_format_still_loads_with_its_card():
     card = parser.model.card
     assert (card.unused_labels, card.arc_temperature) == (["nmod:poss"], 1.25)
     assert tree.lemmas[1] == "läsa" and parser.parse("ibörjan")[0].words == ("i", "början")
+
+
+def test_the_third_model_format_still_reads_glosses_and_guesses_them():
+    parser = cmtb_plugin.load_parser(FORMATS / "model-3.tar.gz")
+    (plain,) = parser.parse("Tamuka mobo sili kesita.")
+    assert plain.heads == (4, 3, 4, 0, 4) and plain.labels[:3] == ("nsubj", "amod", "obj")
+    words = Sentence.from_words(["a", "b", "c", "d", "."])
+    glosses = ["heron-ERG", "big", "fish", "see-PST", "."]
+    (glossed,) = parser.parse_sentences([words.with_misc("Gloss", glosses)])
+    assert glossed.heads[:4] == plain.heads[:4] and glossed.features[0] == "Case=Erg"
