@@ -27,6 +27,7 @@ _TUNING_STEPS = 80, 600
 _WORTH_OF_VOTES = 150
 """In words. A tuned model is averaged with the untuned one, by this against the labelled words."""
 _WEIGHT_OF_SPELLING_IN_A_KNOWN_LANGUAGE = 0.2
+_KNOWS_THE_WORDS = 0.5
 _FEWEST_OWN_ARCS = 100
 _CLEAR_DIFFERENCE = 0.03
 """In LAS on the user's own trees."""
@@ -35,9 +36,16 @@ _CLEAR_DIFFERENCE = 0.03
 class Panel:
     """The quick models, each with the weight of its vote."""
 
-    def __init__(self, members: Sequence[tuple[QuickModel, float]]) -> None:
+    def __init__(
+        self,
+        members: Sequence[tuple[QuickModel, float]],
+        judges: "Panel | None" = None,
+        knowledge: float = 1.0,
+    ) -> None:
+        """`knowledge` is how well its `judges` know the language's words, from 0 to 1."""
         total = sum(weight for _, weight in members)
         self._members = [(model, weight / total) for model, weight in members]
+        self.judges, self.knowledge = judges or self, knowledge
 
     @classmethod
     def taught(
@@ -63,7 +71,10 @@ class Panel:
             if first.examples:
                 model.learn(first.examples, steps=steps, batch_words=_BATCH_WORDS, rate=_RATE)
             members.append((model, weight))
-        return cls(members)
+        if first.examples:
+            return cls(members)
+        # Untaught, the first is the base itself, and the one that reads spelling knows nothing.
+        return cls(members, cls(members[:1]), is_known)
 
     def vote(self, sentences: Sequence[Sentence]) -> Ballots:
         return joined(
@@ -102,8 +113,11 @@ def with_labelled_trees(
     panel: Panel, labelled: Sequence[Sentence], own_trees: Sequence[Sentence]
 ) -> tuple[Panel, list[Example], Trust, str]:
     """The panel as those trees teach it, the trees with their weights, and what was found."""
-    untagged, tagged = panel.vote([tree.without_tags() for tree in labelled]), panel.vote(labelled)
+    untagged = panel.judges.vote([tree.without_tags() for tree in labelled])
+    tagged = panel.judges.vote(labelled)
     trust = measure_trust(labelled, untagged, tagged)
+    # A judge that cannot tag the language still finds the teacher's arcs only from sound tags.
+    trust = replace(trust, tags=max(trust.tags, trust.arcs * (panel.knowledge < _KNOWS_THE_WORDS)))
     found = (
         f"Where the other voters are surest, the model-labelled trees agree with "
         f"{trust.arc_agreement:.0%} of their arcs and {trust.tag_agreement:.0%} of their tags, "
@@ -124,7 +138,7 @@ def with_labelled_trees(
     if sum(head is not None for tree in own_trees for head in tree.heads) >= _FEWEST_OWN_ARCS:
         whole = replace(trust, arcs=1.0, tags=1.0)
         result = taught(whole)
-        before, after = panel.score(own_trees), result[0].score(own_trees)
+        before, after = panel.judges.score(own_trees), result[0].score(own_trees)
         found += f" On your own trees they take LAS from {100 * before:.0f} to {100 * after:.0f}."
         if after > before + _CLEAR_DIFFERENCE:
             trust = whole

@@ -10,7 +10,8 @@ from cmtb_plugin.data.language import LanguageData
 from cmtb_plugin.segmentation.segmenter import Segmenter
 from cmtb_plugin.voting.auto import auto_training_set
 from cmtb_plugin.voting.settings import AutoSettings
-from tests.voting.fakes import ENTRIES, PAIRS, TREES, ByHeart, cipher, enciphered
+from tests.support import chain
+from tests.voting.fakes import ENTRIES, PAIRS, TREES, ByHeart, Counting, cipher, enciphered, sure
 
 GOLD = {cipher(tree.words): enciphered(tree) for tree in TREES}
 TEXT = [pair.target for pair in PAIRS]
@@ -174,3 +175,18 @@ def test_only_a_trusted_teacher_s_lemmas_are_learnt(share):
     labelled = [replace(tree, lemmas=("same",) * len(tree)) for tree in spoilt(LABELLED, share)]
     card = built(pairs={"en": PAIRS}, model_labelled=labelled).attachments.card
     assert (card.get("lemmas") is None) == bool(share)
+
+
+def test_a_base_that_cannot_tag_the_language_judges_tags_by_the_arcs_that_they_lead_to():
+    by_tags = {tree.tags: tree for tree in LABELLED}
+
+    class FromTags(Counting):
+        def vote(self, sentences):
+            guesses = (by_tags.get(own.tags) or chain(len(own)) for own in sentences)
+            return super().vote(sentences) if self.tags else list(map(sure, guesses))
+
+    base = ByHeart()
+    base.quick_model = lambda *arguments, **keys: FromTags()
+    assert "They are trusted." in method(built(base, text=TEXT, model_labelled=LABELLED))
+    nonsense = list(spoilt(LABELLED, 1))
+    assert "They are not used." in method(built(base, text=TEXT, model_labelled=nonsense))
