@@ -74,7 +74,8 @@ def elect_arcs(tagged: Tagged, ballots: Sequence[Ballot]) -> Example:
     of_arcs = tuple(0.0 if h is None else shares[word, h] for word, h in enumerate(heads))
     weights = Weights(of_arcs, tagged.of_tags, tagged.of_features)
     # The sentence may have come as a whole tree, and the elected one need not be.
-    return Example(Sentence(**vars(sentence) | {"heads": tuple(heads), "labels": labels}), weights)
+    plain = Sentence(**vars(sentence))
+    return Example(replace(plain, heads=tuple(heads), labels=labels), weights)
 
 
 def _by_type(sentences: Sequence[Sentence], shares: Iterable[list[Shares]]) -> dict[str, Shares]:
