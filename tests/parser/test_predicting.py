@@ -64,7 +64,10 @@ def test_conllu_and_text_through_the_reader(allennlp, write, parser):
     flags = "--use-dataset-reader", "--predictor", "cmtb_conllu", "--batch-size", 64
 
     def predicted(path):
-        return list(map(without_record, read_trees(allennlp("predict", path, *flags))))
+        output = allennlp("predict", path, *flags)
+        trees = list(map(without_record, read_trees(output)))
+        output.unlink()  # It may hold the input's own tags, and would not be replaced.
+        return trees
 
     assert predicted(DEV) == parser.parse_sentences(read_trees(DEV))
     text = "Vi läser. Hon sover."
