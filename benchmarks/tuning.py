@@ -26,7 +26,8 @@ from cmtb_plugin.corpus.sentence import Sentence, Tree
 from cmtb_plugin.evaluation.parse_scores import score_trees
 from cmtb_plugin.parser.archive import load_with_config
 from cmtb_plugin.parser.model import CrossLingualParser
-from cmtb_plugin.parser.tunable import Tunable, remembering
+from cmtb_plugin.parser.teacher import teaching
+from cmtb_plugin.parser.tunable import Tunable
 from cmtb_plugin.parsing.batching import parse_all
 from cmtb_plugin.parsing.doubt import ARC_PROBABILITY, LABEL_PROBABILITY, stated_probabilities
 from cmtb_plugin.storage.atomic import text_output
@@ -70,7 +71,7 @@ class Runs:
                 print(json.dumps(self._found, indent=1, sort_keys=True), file=file)
 
     def parse(self, model: CrossLingualParser, gold: Sequence[Sentence]) -> list[Tree]:
-        with remembering(model):
+        with teaching(model):
             return parse_all(model, list(map(bare, gold)), self.language, True)
 
     def untuned(self, model: Path) -> Figures:

@@ -23,13 +23,13 @@ from allennlp.models import Model
 from cmtb_plugin.catalogue.languages import check_language, same_language
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
 from cmtb_plugin.network.fitting import fit
-from cmtb_plugin.network.multilingual import MultilingualEmbedder
 from cmtb_plugin.parser.archive import Loaded, load_with_config
 from cmtb_plugin.parser.checkpointer import save_state
 from cmtb_plugin.parser.fields import SentenceField
 from cmtb_plugin.parser.model import CrossLingualParser
 from cmtb_plugin.parser.runs import BEST, CONFIG, unpacked, write_archive
 from cmtb_plugin.parser.starting import FromTeacher
+from cmtb_plugin.parser.teacher import teaching
 from cmtb_plugin.parsing.card import Card
 from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.streams import naming_write_errors
@@ -96,7 +96,7 @@ class Tunable:
         fields = [SentenceField(sentence, weights) for sentence, weights, _ in shown(examples)]
         self.model.train()
         self._encoder.eval()
-        with _seeded(self._seed), remembering(self.model):
+        with _seeded(self._seed), teaching(self.model):
             fit(
                 self.model,
                 lambda batch: self.model(batch)["loss"],
@@ -112,7 +112,7 @@ class Tunable:
 
     @contextlib.contextmanager
     def remembering(self) -> Iterator[None]:
-        with remembering(self.start), remembering(self.model):
+        with teaching(self.start), teaching(self.model):
             yield
 
     def save(self, path: PathLike, also: Iterable[tuple[str, Path]] = ()) -> None:
@@ -131,13 +131,6 @@ class Tunable:
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 (shutil.copytree if source.is_dir() else shutil.copy)(source, Path(folder, name))
             write_archive(folder, path, {x.name for x in Path(folder).iterdir()} - {BEST})
-
-
-def remembering(model: CrossLingualParser) -> contextlib.AbstractContextManager[None]:
-    """Meanwhile a sentence passes through an encoder once, whichever model has that encoder."""
-    embedder = model.text_field_embedder
-    has_encoder = isinstance(embedder, MultilingualEmbedder)
-    return embedder.teaching() if has_encoder else contextlib.nullcontext()
 
 
 def _is_fixed(name: str, value: torch.Tensor, state: dict[str, torch.Tensor]) -> bool:

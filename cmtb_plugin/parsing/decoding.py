@@ -11,10 +11,6 @@ from cmtb_plugin.parsing.engine import Engine, Scores
 from cmtb_plugin.parsing.lemmas import Lemmatizer, lemma_of
 
 
-def best_arcs(engine: Engine, batch: Batch, scores: Scores, keep: bool = False) -> Arcs:
-    return Arcs(engine, batch, scores, keep)
-
-
 def decode(
     engine: Engine, batch: Batch, scores: Scores, probabilities: bool = False, keep: bool = False
 ) -> list[Tree]:
