@@ -8,7 +8,7 @@ DEV := fixtures/sample/sv/dev.conllu
 # Progress bars go to the demo's log, whose end is shown if a step fails.
 LOGGED := 2>> $(DEMO).log || { tail -n 20 $(DEMO).log; exit 1; }
 
-.PHONY: demo test lint bench prove-install prove-light prove-python310
+.PHONY: demo test lint base bench prove-install prove-light prove-python310
 
 demo: $(READY)
 	@mkdir -p runs && : > $(DEMO).log
@@ -30,6 +30,12 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+
+# The shipped base, from the treebanks in CMTB_TREEBANKS. docs/development.md describes it.
+base: $(READY)
+	CMTB_KEEP_STATES=1 $(BIN)/allennlp train experiments/base_xx.jsonnet -s runs/base \
+		--include-package cmtb_plugin
+	$(BIN)/python -m cmtb_plugin.parser.packed_base runs/base cmtb_plugin/pretrained/multilingual.base
 
 # These need CMTB_DATA. docs/benchmarks.md describes them.
 bench: $(READY)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parsing.engine import Engine
 from cmtb_plugin.parsing.parser import Parser
@@ -35,7 +36,7 @@ def is_exported(path: PathLike) -> bool:
     path = Path(path)
     if path.suffix == EXPORTED_SUFFIX:
         return not path.is_dir()
-    if not path.is_file():
+    if path.suffix == BASE.suffix or not path.is_file():
         return False
     try:
         with path.open("rb") as file:

@@ -1,7 +1,9 @@
 // The library that every config is made from. docs/configs.md explains each argument and key.
 // A recipe is a network and a reader, which `training` puts together.
 
-local default_encoder = 'FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089';
+// LaBSE has met more small languages. The papers' systems tune their encoder, and keep to XLM-R.
+local labse = 'sentence-transformers/LaBSE@836121a0533e5664b21c7aacc5d22951f2b8b25b';
+local xlm_r = 'FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089';
 local checkpoints = 5;
 local sample_steps = 250;
 local tag_dim = 50;
@@ -196,13 +198,16 @@ local systems = {
     epochs=3,
     seed=1,
     reader={},
-    encoder=default_encoder,
+    encoder=labse,
     cuda=false,
     trees=null,
   )::
     local leave_out = if own_treebank then [] else [language];
-    local start = if base != null then base else $.base(treebanks, data, leave_out, encoder=encoder, cuda=cuda);
-    // The encoder comes with the base, so nothing is downloaded.
+    local start =
+      if base != null then base
+      else if treebanks == '' && encoder == labse && !own_treebank then std.extVar('CMTB_BASE')
+      else $.base(treebanks, data, leave_out, encoder=encoder, cuda=cuda);
+    // The base says which encoder it has.
     local network = on_frozen_encoder({ spelling_dim: 64 }) { steps: null, epochs: epochs };
     local voting(this) = {
       type: 'auto',
@@ -224,12 +229,19 @@ local systems = {
     words=400000,
     layers=0.6,
     seed=1,
-    encoder=default_encoder,
+    encoder=labse,
     cuda=false,
+    shareable=false,
   )::
     local network = on_frozen_encoder({ pretrained_file: encoder, layers: layers }) { steps: 5000 };
-    local sources(this) =
-      { type: 'sources', treebanks: treebanks, leave_out: listed(leave_out), words: words, gloss_share: 0.4 };
+    local sources(this) = {
+      type: 'sources',
+      treebanks: treebanks,
+      leave_out: listed(leave_out),
+      words: words,
+      gloss_share: 0.4,
+      [if shareable then 'shareable']: true,
+    };
     training('xx', network, sources, data, seed, cuda, steps),
 
   // The laptop network, trained on a larger model's parses of all the language's text.
@@ -263,7 +275,7 @@ local systems = {
     dimensions=50,
     clusters=256,
     reader={},
-    encoder=default_encoder,
+    encoder=xlm_r,
     cuda=false,
     start=null,
     corrected=null,

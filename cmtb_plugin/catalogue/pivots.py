@@ -5,10 +5,11 @@ import functools
 from cmtb_plugin.catalogue.languages import code_of_ud_name, ud_code
 from cmtb_plugin.catalogue.treebanks import default_sources
 
+# LaBSE has met more, but has read too little of those to be a guide to another language.
 _KNOWN_TO_THE_ENCODER = frozenset(
-    "af am ar as az be bg bn br bs ca cs cy da de el en eo es et eu fa fi fr fy ga gd gl gu ha he "
+    "af am ar as az be bg bn bs ca cs cy da de el en eo es et eu fa fi fr fy ga gd gl gu ha he "
     "hi hr hu hy id is it ja jv ka kk km kmr kn ko ky la lo lt lv mg mk ml mn mr ms my ne nl nn no "
-    "om or pa pl ps pt ro ru sa sd si sk sl so sq sr su sv sw ta te th tl tr ug uk ur uz vi xh yi "
+    "or pa pl pt ro ru si sk sl so sq sr su sv sw ta te th tl tr ug uk ur uz vi xh yi "
     "zh".split()
 )
 # Clitics without a mark, or no spaces: the default segmenter misses one of UD's words in six.

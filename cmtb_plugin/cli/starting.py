@@ -83,7 +83,7 @@ def init(options: Options) -> None:
         configs.append(starter.mix_config(pair.target, pair.source, options.translator))
     starter.write_starter(options.folder, dict(configs))
     own_data = f"cmtb data add data --lang {pair.target} ...  # what you have: see its --help"
-    _say_steps("Next:", [enter, "cmtb data fetch data --sources", own_data], configs[0][0])
+    _say_steps("Next:", [enter, own_data], configs[0][0])
     if translated:
         steps = _steps_to_translations(pair.source, pair.target, options.translator)
         _say_steps("Or, for a small parser from translations:", steps, configs[1][0])

@@ -1,4 +1,4 @@
-"""Where the shipped configs and the sample are."""
+"""Where the shipped configs, the sample and the base are."""
 
 from pathlib import Path
 
@@ -10,3 +10,4 @@ STARTER = _PACKAGE / "starter" if _IS_BUILT else _PACKAGE.parent
 """The folder that holds `experiments`."""
 SAMPLE = STARTER / ("sample" if _IS_BUILT else "fixtures/sample")
 LIBRARY = STARTER / "experiments" / "cmtb.libsonnet"
+BASE = _PACKAGE / "pretrained" / "multilingual.base"

@@ -77,8 +77,6 @@ def _check_release(root: Path, language: str | None, sound: list[Treebank]) -> I
     place = release_folder(root)
     treebanks = find_treebanks(place)
     if not treebanks:
-        cure = "Many treebanks make a better base: run `cmtb data fetch --sources`."
-        yield Finding(NOTE, f"no treebank in {place}. {cure}")
         return
     restricted = sum(treebank.non_commercial for treebank in treebanks)
     yield Finding(

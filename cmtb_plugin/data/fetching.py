@@ -159,7 +159,7 @@ def _source(repository: Repository, folder: Path, commercial: bool) -> dict[str,
     if not train:
         return f"{repository.address} has no train set"
     readme = repository.readme(folder)
-    licence, has_text = read_metadata([readme])
+    licence, has_text, _ = read_metadata([readme])
     if not has_text:
         return "it comes without its words"
     if commercial and (licence is None or is_non_commercial(licence)):

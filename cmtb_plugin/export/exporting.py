@@ -87,7 +87,8 @@ def _sample(model: Any, language: str) -> Batch:
 
 
 def _with_pieces(stored: ModelFile, embedder: Any, scripts: list[str]) -> ModelFile:
-    reader, vectors = embedder.reader, embedder.network.get_input_embeddings().weight.numpy()
+    reader, table = embedder.reader, embedder.network.get_input_embeddings()
+    count, kept = len(table.weight), list(range(len(table.weight)))
     common = max(COMMON_PIECES, 1 + max([reader.unknown, *reader.marks[0], *reader.marks[1]]))
     if scripts and reader.gloss_table is not None:
         # The glosses in a user's file are likely to be in the script of those that it has met.
@@ -96,8 +97,9 @@ def _with_pieces(stored: ModelFile, embedder: Any, scripts: list[str]) -> ModelF
     translations = set(reader.glossary.values())
     if scripts and (cut := cut_tokenizer(reader.tokenizer, scripts, translations, common)):
         tokenizer, kept = cut
-        stored.scripts = scripts if len(kept) < len(vectors) else None
+        stored.scripts = scripts if len(kept) < count else None
         # A tokenizer may have added marks that the encoder has no row for.
-        kept = [piece if piece < len(vectors) else reader.unknown for piece in kept]
-        reader, vectors = replace(reader, tokenizer=tokenizer), vectors[kept]
+        kept = [piece if piece < count else reader.unknown for piece in kept]
+        reader = replace(reader, tokenizer=tokenizer)
+    vectors = table(torch.tensor(kept)).numpy()
     return replace(stored, reader=reader.to_json(), pieces=PieceTable.of(vectors))

@@ -18,7 +18,7 @@ _PIECES_IN_A_TYPICAL_WINDOW = 24
 _PIECES_AT_A_TIME = 256
 """In 8 bits: so few that a layer's results are still in the CPU's cache for the next one."""
 _MOST_PIECES = 1_000_000
-"""That are remembered, the latest ones. With XLM-R they take 1.5 GB."""
+"""That are remembered, the latest ones. With LaBSE they take 1.5 GB."""
 
 _latest: dict[tuple[str, bool], "FrozenLayers"] = {}
 

@@ -8,12 +8,12 @@ import torch
 from onnx import helper, numpy_helper
 from torch.nn.functional import pad
 
-OPSET = 16
+OPSET = 17
 FUSED_DOMAIN = "com.microsoft"
 ZERO = np.uint8(128)
 """What stands for 0 among the rounded inputs of a product."""
 
-_FUSED = ("BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization")
+_FUSED = ("BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention")
 
 
 def rounded_weights(weights: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -83,7 +83,8 @@ class _EncoderGraph(GraphBuilder):
         shrink = ((reach.clamp(min=reach.median()) + 1e-6) / (strength + 1e-6)).sqrt()
         inputs = node("Mul", node("Sub", inputs, middle) if centre else inputs, 1 / shrink)
 
-        largest = node("ReduceMax", node("Abs", inputs), axes=[2])
+        highest, lowest = (node(name, inputs, axes=[2]) for name in ("ReduceMax", "ReduceMin"))
+        largest = node("Max", highest, node("Neg", lowest))
         steps = node("Add", node("Div", largest, np.float32(127)), np.float32(1e-12))
         listed = node("Reshape", steps, integers(-1))
         zeros = node("Expand", ZERO, node("Shape", listed))
@@ -108,8 +109,9 @@ class _EncoderGraph(GraphBuilder):
         return self.graph(inputs, self.node("Squeeze", states, integers(0)), "encoded")
 
     def _normalized(self, norm: Any, inputs: str, bias: torch.Tensor, residual: str) -> str:
-        weights = norm.weight, norm.bias, bias
-        return self.node("SkipLayerNormalization", inputs, residual, *weights, epsilon=norm.eps)
+        # Two Adds would be fused into SkipLayerNormalization, which is six times slower.
+        added = self.node("Sum", inputs, residual, bias)
+        return self.node("LayerNormalization", added, norm.weight, norm.bias, epsilon=norm.eps)
 
 
 def _inputs_of_products(network: Any, pieces: torch.Tensor) -> dict[torch.nn.Module, torch.Tensor]:

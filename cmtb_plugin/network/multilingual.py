@@ -14,6 +14,7 @@ from transformers.modeling_utils import no_init_weights
 from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.network import unpadded
 from cmtb_plugin.network.frozen import FrozenLayers, typical_pieces
+from cmtb_plugin.network.rounded_table import RoundedTable
 from cmtb_plugin.network.tensors import Placed, as_json_tensor, bytes_of, on
 from cmtb_plugin.network.word_layers import GlossLabels, Spelling, Standardized
 from cmtb_plugin.parsing.batch import Arrays, Batch
@@ -23,6 +24,8 @@ from cmtb_plugin.pretrained.loading import load_pretrained, window_of
 from cmtb_plugin.pretrained.pieces import PADDING
 
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
+_LARGEST_TABLE = 200_000_000
+"""The numbers in a table of pieces. A larger one is rounded to 8 bits."""
 
 
 class MultilingualEmbedder(Placed):
@@ -69,6 +72,9 @@ class MultilingualEmbedder(Placed):
                 network = load_pretrained(
                     "AutoModel", pretrained_file, num_hidden_layers=layers, **changes
                 )
+            if (table := network.get_input_embeddings().weight).numel() > _LARGEST_TABLE:
+                network.set_input_embeddings(RoundedTable.of(table))
+                network.config.rounded_table = True
             self._assemble(network, _describe(pretrained_file, network))
             if isinstance(self.projection, Standardized):
                 pieces = typical_pieces(network, self.reader)
@@ -159,9 +165,12 @@ class MultilingualEmbedder(Placed):
         config = transformers.AutoConfig.for_model(**settings | self._dropouts(settings))
         with no_init_weights():
             network = transformers.AutoModel.from_config(config, trust_remote_code=False)
-        # Converting the unset table to 16 bits would touch all its pages.
         table = network.get_input_embeddings().weight
-        table.data = torch.empty_like(table, dtype=torch.half)
+        if settings.get("rounded_table"):
+            network.set_input_embeddings(RoundedTable(*table.shape))
+        else:
+            # Converting the unset table to 16 bits would touch all its pages.
+            table.data = torch.empty_like(table, dtype=torch.half)
         self._assemble(network, description)
 
     def _encode(self, pieces: torch.Tensor, is_piece: torch.Tensor) -> torch.Tensor:
@@ -201,7 +210,8 @@ class MultilingualEmbedder(Placed):
         for weight, layer in numbered.items():
             weight.requires_grad_((layer + 1) * sharing > frozen)
         # The table of pieces is most of an archive, and is never tuned.
-        network.get_input_embeddings().half()
+        if not isinstance(table := network.get_input_embeddings(), RoundedTable):
+            table.half()
         self.network, self.description = network, description
         linear = Standardized if self._standardize else torch.nn.Linear
         self.projection = linear(config.hidden_size, self._output_dim)

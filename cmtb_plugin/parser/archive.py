@@ -1,4 +1,4 @@
-"""Opening the model.tar.gz of `allennlp train`."""
+"""Opening the model.tar.gz of `allennlp train`, or a packed base."""
 
 import importlib
 from pathlib import Path
@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from allennlp.models.archival import load_archive
 
+from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.errors import CmtbError, is_out_of_memory
 from cmtb_plugin.parser.model import CrossLingualParser
+from cmtb_plugin.parser.packed_base import unpack_base
 from cmtb_plugin.parser.runs import DamagedArchive, archive_path, write_archive
 from cmtb_plugin.pretrained.devices import chosen_device, gpu_number
 
@@ -27,6 +29,9 @@ def load_model(archive: Path) -> CrossLingualParser:
 def load_with_config(archive: Path) -> Loaded:
     importlib.import_module("cmtb_plugin.parser.plugin")
     try:
+        if archive.suffix == BASE.suffix:
+            base, keys = unpack_base(archive)
+            return Loaded(base.to(chosen_device()).eval(), keys)
         model, config, *_ = load_archive(archive, cuda_device=gpu_number(chosen_device()))
     except CmtbError:
         raise

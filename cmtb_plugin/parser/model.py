@@ -77,12 +77,14 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
         self._tag_noise = tag_noise
         self.language, self.tagger = check_language(language), tagger
         self._card = Stored({})
+        teachers: list[Any] = [x for _, x in initializer._initializers if hasattr(x, "hand_over")]
         with plain_errors():
-            for _, own in initializer._initializers:
-                getattr(own, "hand_over", lambda model: None)(self)
+            for teacher in teachers:
+                teacher.hand_over(self)
             initializer(self)  # Only now does it reach the tagger.
         # It cancels in the softmax, and distributed training refuses a weight without a gradient.
         self.arc_attention._bias.requires_grad_(False)
+        self._start = self._own_weights() if teachers else {}
         self._precision = Precision(precision)
         self._scores = AttachmentScores()
 
@@ -167,6 +169,21 @@ class CrossLingualParser(CheckedKeys, BiaffineDependencyParser, Biaffine):
             embedder.adopt(attachments.view)
         if attachments.spelling is not None and embedder.spelling is not None:
             embedder.spelling.start_from(attachments.spelling)
+
+    @torch.no_grad()
+    def average_with_start(self, kept: float) -> None:
+        """So it forgets less of what it knew before this training (Wortsman et al. 2022)."""
+        for name, start in self._start.items() if kept else ():
+            weight = self.get_parameter(name)
+            weight.lerp_(start.to(weight.device), kept)
+
+    def _own_weights(self) -> dict[str, torch.Tensor]:
+        """The table of spellings starts at zero, and what projects it starts as noise."""
+        return {
+            name: weight.detach().clone()
+            for name, weight in self.named_parameters()
+            if weight.requires_grad and "spelling.projection" not in name
+        }
 
     def _read(self, batch: Batch) -> tuple[Reading, torch.Tensor]:
         share_cores()

@@ -22,6 +22,7 @@ from allennlp.models import Model
 
 from cmtb_plugin.catalogue.languages import check_language, same_language
 from cmtb_plugin.corpus.sentence import BLANK, Sentence
+from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.network.fitting import fit
 from cmtb_plugin.parser.archive import Loaded, load_with_config
 from cmtb_plugin.parser.checkpointer import save_state
@@ -76,7 +77,8 @@ class Tunable:
     ) -> "Tunable":
         """From an archive, or from a folder with its files. If that model is tuned, and the
         corrections include its own, the one that it was tuned from is the start."""
-        with contextlib.nullcontext(model) if model.is_dir() else unpacked(model) as folder:
+        is_unpacked = model.is_dir() or model.suffix == BASE.suffix
+        with contextlib.nullcontext(model) if is_unpacked else unpacked(model) as folder:
             start = load_with_config(Path(folder))
             stored = Path(folder, _UNTUNED)
             untuned = _untuned_model(stored, start.model) if stored.is_dir() else None

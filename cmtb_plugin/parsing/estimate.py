@@ -7,14 +7,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 
-class Line(NamedTuple):
-    start: float
-    slope: float
-    below: float
-    above: float
-    """How far the range reaches on each side. Unusual conventions only ever lower a score."""
-
-
 class Estimate(NamedTuple):
     """Of LAS, in per cent."""
 
@@ -23,16 +15,18 @@ class Estimate(NamedTuple):
     highest: float
 
 
-LINES = {"glossed_support": Line(-15, 125, 10, 10), "agreement": Line(8, 90, 12, 8)}
-"""By the evidence that each takes. The first that a model has counts."""
+LINES = {"glossed_support": (0.3, 94.7), "agreement": (-1.5, 102.2)}
+"""The start and the slope, by the evidence that each takes. The first that a model has counts."""
+HALF_RANGE = 10
 USELESS = 20
 """Hanging every word on a neighbour, with the label that its tag suggests, comes near this."""
 
 
 def estimated_las(evidence: Mapping[str, float]) -> Estimate | None:
     """None for a model that no translation or gloss has taught: its own confidence misleads."""
-    for name, (start, slope, below, above) in LINES.items():
+    for name, (start, slope) in LINES.items():
         if name in evidence:
             las = start + slope * evidence[name]
-            return Estimate(*(min(max(own, 0), 100) for own in (las, las - below, las + above)))
+            bounds = las, las - HALF_RANGE, las + HALF_RANGE
+            return Estimate(*(min(max(own, 0), 100) for own in bounds))
     return None

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from cmtb_plugin.catalogue.scripts import scripts_in
+from cmtb_plugin.corpus.letters import letters_of
 from cmtb_plugin.corpus.lines import Words
 from cmtb_plugin.corpus.sentence import Sentence
 from cmtb_plugin.data.kinds.parallel import FEWEST_WORDS
@@ -33,6 +34,10 @@ logger = logging.getLogger(__name__)
 
 _LONGEST = 200
 """Of a glossed or labelled sentence. A longer one is a whole text that nobody has divided."""
+_WORDS_FOR_NO_GLOSSARY = 40_000
+"""So many elected trees teach what the glossary knows, and its errors are not carried on."""
+_WEAK_AND_FIRM_SUPPORT = 0.42, 0.6
+"""The mean share of the vote that the first round's arcs have."""
 _TRUST_FOR_LEMMAS_AND_FEATURES = 0.75
 """No other voter has a say in these, so they are taken whole or not at all."""
 _NOTHING_TO_LEARN = Example(Sentence.from_words(["."]), Weights((0.0,), (0.0,), (0.0,)))
@@ -86,7 +91,16 @@ def auto_training_set(
     if found.evidence.get("trust", 0) >= _TRUST_FOR_LEMMAS_AND_FEATURES:
         card["lemmas"] = learn_lemmas(labelled)
         card["feature_tags"] = learn_feature_tags(labelled) or None
-    return TrainingSet(examples, Attachments(view=found.view, spelling=spelling, card=card))
+    kept = settings.kept * _claim_of_the_base(found)
+    attachments = Attachments(view=found.view, spelling=spelling, kept=kept, card=card)
+    return TrainingSet(examples, attachments)
+
+
+def _claim_of_the_base(found: Round) -> float:
+    """From 0 to 1: the better it reads the language, and the weaker the new trees, the more."""
+    support = found.evidence.get("support", found.evidence.get("glossed_support", 1))
+    weakness = float(np.interp(support, _WEAK_AND_FIRM_SUPPORT, (1, 0.5)))
+    return found.trust_in_words**0.5 * weakness * (1 - found.evidence.get("trust", 0))
 
 
 def _first_round(
@@ -147,6 +161,7 @@ def _second_round(
     repeats = max(round(settings.labelled_repeats * trust), 1)
     return replace(
         first,
+        view=replace(first.view, glossary={}) if words >= _WORDS_FOR_NO_GLOSSARY else first.view,
         examples=[*examples, *(example._replace(repeats=repeats) for example in trusted)],
         method=[*method, f"Quick models have voted on {words:,} words."],
         evidence=evidence,
@@ -155,17 +170,13 @@ def _second_round(
 
 def _labelled(data: LanguageData, own_trees: Sequence[Sentence]) -> list[Sentence]:
     """With their glosses. Where the user has a tree of the same sentence, that wins."""
-    own = set(map(_letters, own_trees))
+    own = set(map(letters_of, own_trees))
     glossed = {sentence.words: sentence for sentence in data.glossed}
     return [
         replace(tree, misc=only_glossed(glossed.get(tree.words, tree)).misc, other_lines=())
         for tree in data.model_labelled
-        if _letters(tree) not in own and len(tree) <= _LONGEST
+        if letters_of(tree) not in own and len(tree) <= _LONGEST
     ]
-
-
-def _letters(sentence: Sentence) -> str:
-    return "".join("".join(sentence.words).split())
 
 
 def _say(lines: list[str]) -> list[str]:

@@ -63,7 +63,8 @@ def translated_round(
     sentences = list(map(Sentence.from_words, text))
     carried = joined(translations_vote(sentences, own, base, settings.aligner) for own in pivots)
     partial = elect(sentences, carried)
-    found = _with_the_base(partial, carried, pivots, data, base, settings)
+    trial = try_glossaries(partial, data.language, pivots if settings.code_mixing else (), base)
+    found = _with_the_base(partial, carried, trial, pivots, data, base, settings)
     shares = [tag_shares(own, len(words)) for words, own in zip(text, carried, strict=True)]
     particles = find_particles([example.sentence for example in found.examples], shares)
     names = ", ".join(display_name(pivot.language) for pivot in pivots if pivot.linked)
@@ -85,7 +86,7 @@ def word_list_round(
         blank = [Example.of(Sentence.from_words(words)) for words in chosen]
         trial = try_glossaries(blank, data.language, pivots if glossary else (), base)
         if trial.pivot:
-            return _with_the_base(blank, [[] for _ in blank], pivots, data, base, settings)
+            return _with_the_base(blank, [[] for _ in blank], trial, pivots, data, base, settings)
         unused = ["The word list is not used: the base is surer of your text without it."]
         method = unused if glossary else []
         return Round([], View(), trial.trust_in_words, method, _evidence(trial, []))
@@ -102,6 +103,7 @@ def word_list_round(
 def _with_the_base(
     partial: Sequence[Example],
     carried: Ballots,
+    trial: Trial,
     pivots: Sequence[Pivot],
     data: LanguageData,
     base: Base,
@@ -109,7 +111,6 @@ def _with_the_base(
 ) -> Round:
     """`partial` has the trees of the `carried` ballots alone. The word list votes too."""
     language, sentences = data.language, [Sentence.from_words(e.sentence.words) for e in partial]
-    trial = try_glossaries(partial, language, pivots if settings.code_mixing else (), base)
     view = View(glossary=glossaries(pivots)[trial.pivot] if trial.pivot else {}, glosses_alone=True)
     entries = [entry for own in data.entries.values() for entry in own]
     listed = word_list_votes(sentences, entries, settings.word_list_weight)
@@ -137,7 +138,7 @@ def _with_the_base(
 def _method(trial: Trial, view: View) -> list[str]:
     if trial.pivot is None:
         return []
-    line = f"The encoder reads {len(view.glossary):,} words in {display_name(trial.pivot)}."
+    line = f"A glossary puts {len(view.glossary):,} words into {display_name(trial.pivot)}."
     if trial.mixed.agreement is not None:
         line += (
             f" So the base finds {trial.mixed.agreement:.0%} of the carried arcs, and not "

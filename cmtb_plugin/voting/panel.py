@@ -26,7 +26,7 @@ _TUNING_PASSES, _TUNING_BATCH_WORDS, _TUNING_RATE = 10, 150, 2e-3
 _TUNING_STEPS = 80, 600
 _WORTH_OF_VOTES = 150
 """In words. A tuned model is averaged with the untuned one, by this against the labelled words."""
-_WEIGHT_OF_SPELLING_IN_A_KNOWN_LANGUAGE = 0.2
+_TRUST_THAT_NEEDS_NO_SPELLING = 0.9
 _KNOWS_THE_WORDS = 0.5
 _FEWEST_OWN_ARCS = 100
 _CLEAR_DIFFERENCE = 0.03
@@ -56,12 +56,13 @@ class Panel:
         base: Base,
         settings: AutoSettings,
     ) -> "Panel":
-        view, is_known = first.view, first.trust_in_words
+        view = first.view
         mixed = replace(view, glosses_alone=True)
         kinds = {"words": (View(), 1.0)}
         if view.glossary or view.gloss_table is not None:
             kinds["mixed"] = mixed, 1.0
-        kinds["spelling"] = mixed, 1 - is_known * (1 - _WEIGHT_OF_SPELLING_IN_A_KNOWN_LANGUAGE)
+        if first.trust_in_words < _TRUST_THAT_NEEDS_NO_SPELLING:
+            kinds["spelling"] = mixed, 1 - first.trust_in_words
         words = sum(len(example.sentence) for example in first.examples)
         steps = max(math.ceil(settings.passes * words / _BATCH_WORDS), _FEWEST_STEPS)
         members = []
@@ -74,7 +75,7 @@ class Panel:
         if first.examples:
             return cls(members)
         # Untaught, the first is the base itself, and the one that reads spelling knows nothing.
-        return cls(members, cls(members[:1]), is_known)
+        return cls(members, cls(members[:1]), first.trust_in_words)
 
     def vote(self, sentences: Sequence[Sentence]) -> Ballots:
         return joined(

@@ -4,29 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cmtb_plugin.catalogue.languages import display_name
-from cmtb_plugin.data.release import Treebank
+from cmtb_plugin.data.release import RELEASE_FOLDER, Treebank
 
 # On two cores without bfloat16, as most laptops are.
 _MINUTES_FOR_A_BASE = 30
 _MOST_MINUTES_FOR_A_LANGUAGE = 20
 
 
-def plan(
-    language: str, data: Path, resources: Sequence[str], new_base: Sequence[Treebank] | None
-) -> str:
-    """`new_base` has the sources of a base that has yet to be trained."""
+def plan(language: str, data: Path, resources: Sequence[str], base: str) -> str:
+    """`base` says where the base comes from."""
     lines = [f"For {display_name(language)}, {data} has {'; '.join(resources) or 'nothing'}."]
-    if new_base is None:
-        lines.append("1. The base is trained already.")
-    else:
-        sources = (
-            new_base[0].name + " alone" if len(new_base) == 1 else f"{len(new_base)} treebanks"
-        )
-        lines.append(
-            f"1. Train a base on {sources}, once: about {_MINUTES_FOR_A_BASE} minutes on two cores."
-        )
-        if len(new_base) == 1:
-            lines.append(f"   Many sources do much better: `cmtb data fetch {data} --sources`.")
+    lines.append(f"1. {base}")
     if resources:
         lines.append(
             "2. Let these vote on trees for your text, and learn from those: "
@@ -36,3 +24,21 @@ def plan(
         lines.append("2. Keep the base as it is: about a minute.")
         lines.append(f"   Translations or glosses would help: see `cmtb data add {data} --help`.")
     return "\n".join(lines)
+
+
+def shipped_base(data: Path, unused: Sequence[Treebank]) -> str:
+    line = "Start from the base that comes with cmtb. Its encoder, 1.9 GB, is downloaded once."
+    if release := [own for own in unused if own.name.startswith("UD_")]:
+        line += (
+            f"\n   To train one on your {len(release)} treebanks instead, give "
+            f"treebanks='{data / RELEASE_FOLDER}'."
+        )
+    return line
+
+
+def new_base(data: Path, sources: Sequence[Treebank]) -> str:
+    named = sources[0].name + " alone" if len(sources) == 1 else f"{len(sources)} treebanks"
+    line = f"Train a base on {named}, once: about {_MINUTES_FOR_A_BASE} minutes on two cores."
+    if len(sources) == 1:
+        line += f"\n   Many sources do much better: `cmtb data fetch {data} --sources`."
+    return line

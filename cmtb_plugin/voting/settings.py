@@ -26,6 +26,8 @@ class AutoSettings:
     """Without any, there is no second round."""
     passes: float = 2.0
     """Of a quick model over the first round's trees."""
+    kept: float = 0.85
+    """The largest share that the base can have in the new parser's weights."""
 
     # In the first round a translation has the weight 1.
     base_weight: float = 1.5
@@ -43,6 +45,7 @@ class AutoSettings:
     def __post_init__(self) -> None:
         for name in (own.name for own in fields(self) if own.type in (int, float)):
             check_range(name, getattr(self, name), 1 if name == "words" else 0)
+        check_range("kept", self.kept, 0, 1)
         for name in self.quick_models:
             check_choice("quick model", name, QUICK_MODELS)
         make_aligner(self.aligner)

@@ -37,6 +37,7 @@ def sources_training_set(
             "language": treebank.language,
             "licence": treebank.licence,
             "non_commercial": treebank.non_commercial,
+            "contributors": treebank.contributors,
             "words": sum(map(len, trees)),
         }
         for treebank, trees in sample.items()

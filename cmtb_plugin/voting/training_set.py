@@ -16,7 +16,7 @@ from cmtb_plugin.storage.atomic import PathLike
 from cmtb_plugin.storage.bundle import Bundle
 from cmtb_plugin.storage.cache import cached
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 _MISC_KEYS = ("Weight", "TagWeight", "FeatWeight")
 _REPEATS = "repeats"
 _MOST_REPEATS = 1_000
@@ -83,6 +83,8 @@ class Attachments:
     view: View | None = None
     spelling: np.ndarray | None = None
     """What the table of words and affixes starts from."""
+    kept: float = 0.0
+    """The share that the weights which training started from have in the finished model."""
     card: dict[str, Any] = field(default_factory=dict)
     """Fields of the model's `Card`."""
 
@@ -119,13 +121,12 @@ def cached_training_set(key: Iterable[object], build: Callable[[], TrainingSet])
         own = built.attachments
         trees = "".join(map(format_conllu, built.sentences()))
         view = own.view and own.view.to_json()
-        return {"trees": trees, "view": view, "spelling": own.spelling, "card": own.card}
+        return {"trees": trees, **vars(own), "view": view}
 
     found = cached("training-sets", _CACHE_VERSION, key, stored)
-    sentences = parse_conllu(enumerate(found["trees"].split("\n"), 1), "the training set")
-    view = found["view"] and View(**found["view"])
-    attachments = Attachments(view=view, spelling=found["spelling"], card=found["card"])
-    return TrainingSet(list(map(Example.from_sentence, sentences)), attachments)
+    sentences = parse_conllu(enumerate(found.pop("trees").split("\n"), 1), "the training set")
+    found["view"] = found["view"] and View(**found["view"])
+    return TrainingSet(list(map(Example.from_sentence, sentences)), Attachments(**found))
 
 
 def read_examples(path: PathLike) -> list[Example]:

@@ -5,6 +5,7 @@ import logging
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from allennlp.commands.train import train_model
@@ -13,8 +14,12 @@ from allennlp.data import DatasetReader
 
 from cmtb_plugin import load_parser, read_trees, score_trees, write_conllu
 from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.errors import CmtbError
+from cmtb_plugin.network.precision import Precision
+from cmtb_plugin.parser.packed_base import pack_base
 from cmtb_plugin.parser.stage import stage_path
+from cmtb_plugin.parsing.batch import Batch
 from cmtb_plugin.voting.training_set import read_examples
 from tests.parser.command import config_of
 from tests.support import DEV, SAMPLE, TREEBANK
@@ -100,6 +105,73 @@ def test_with_nothing_for_the_language_auto_is_the_base(base, data, config, tmp_
         assert torch.equal(weight, own[name]), name
 
 
+def test_the_finished_model_is_averaged_with_its_base(base, data, config, tmp_path):
+    for part in ("en", "sv"):
+        shutil.copytree(SAMPLE / part, data / part)
+
+    def moved(kept, more=""):
+        reader = f"{{kept: {kept}, words: 600, quick_models: [], code_mixing: false}}"
+        call = f"cmtb.auto('sv', {str(data)!r}, base={base!r}, reader={reader}, {more})"
+        keys = config(call + TINY)
+        keys["data_loader"]["batches_per_epoch"] = 5
+        built = DatasetReader.from_params(Params(keys).duplicate()["dataset_reader"])
+        train_model(Params(keys), run := tmp_path / f"run{kept}{more[:5]}")
+        own, start = (load_parser(x).model.tag_bilinear.weight for x in (run, base))
+        return own[: len(start)] - start, built.training_set(data).attachments.kept
+
+    (whole, _), (part, kept) = moved(0), moved(1)
+    assert kept > 0.01 and whole.abs().max() > 0.01
+    torch.testing.assert_close(part, (1 - kept) * whole)
+
+    edited = tmp_path / "run1" / "training-set.conllu"
+    assert moved(1, f"trees={str(edited)!r}")[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_shipped"),
+    [("", True), ("treebanks='ud'", False), ("encoder='x'", False), ("own_treebank=true", False)],
+)
+def test_the_shipped_base_is_the_default(arguments, is_shipped, config):
+    base = config(f"cmtb.auto('wo', {arguments})")["dataset_reader"]["base"]
+    assert base == str(BASE) if is_shipped else base["dataset_reader"]["type"] == "sources"
+
+
+@pytest.fixture
+def packed(data, config, encoder, write, tmp_path):
+    """A base's run and its packed file. Only its English source may be shared."""
+    write("data/ud/UD_English-X/README.md", "License: CC BY 4.0\nContributors: The sample\n")
+    write("data/ud/UD_Swedish-X/README.md", "License: GNU GPL 3.0\n")
+
+    def pack(shareable):
+        keys = f"data={str(data)!r}, steps=5, layers=1, encoder={str(encoder)!r}"
+        run, path = tmp_path / "base", tmp_path / "own.base"
+        train_model(Params(config(f"cmtb.base({keys}, shareable={shareable})" + TINY)), run)
+        return run, path, pack_base(run, path)
+
+    return pack
+
+
+def test_a_packed_base_scores_as_its_run_and_credits_its_sources(packed, data, config, tmp_path):
+    run, path, notice = packed("true")
+    assert "UD_English-X, CC BY 4.0" in notice and "The sample" in notice
+    assert "Swedish" not in notice
+    models = [load_parser(own).model for own in (run, path)]
+    batch = Batch([Sentence.from_words(tree.words) for tree in read_trees(DEV)[:5]], "sv")
+    for model in models:
+        model._precision = Precision("float32")
+    np.testing.assert_allclose(*(model.score(batch).arcs for model in models), 1e-2, 1e-2)
+    assert models[0].inventory == models[1].inventory and models[0].card == models[1].card
+
+    call = f"cmtb.auto('en', {str(data)!r}, base={str(path)!r})" + TINY
+    train_model(Params(config(call)), tmp_path / "run")
+    assert "has learned from UD_English-X, in your" in (tmp_path / "run" / "out.log").read_text()
+
+
+def test_a_base_whose_sources_forbid_sharing_is_not_packed(packed):
+    with pytest.raises(CmtbError, match="licences of UD_Swedish-X do not allow"):
+        packed("false")
+
+
 def test_a_base_in_the_cache_gives_the_licences_of_today(
     data, config, encoder, write, forked_stages
 ):
@@ -127,7 +199,7 @@ def test_a_mistyped_setting_is_named_among_all_keys(config):
 
 def test_languages_share_a_base_unless_one_has_a_treebank(data, config):
     def base_of(arguments):
-        own = config(f"cmtb.auto({arguments}, data={str(data)!r})")
+        own = config(f"cmtb.auto({arguments}, data={str(data)!r}, treebanks={str(data / 'ud')!r})")
         return stage_path(own["dataset_reader"]["base"])
 
     assert base_of("'wo'") == base_of("'mt'") == base_of("'sv', own_treebank=true")
@@ -144,7 +216,11 @@ def test_sources_are_ranked_with_reasons(data, cmtb):
 
 
 @pytest.mark.parametrize(
-    "call", ["student('wo', cmtb.auto('wo'), 'mine')", "student('wo', cmtb.auto('wo', 'mine'))"]
+    "call",
+    [
+        "student('wo', cmtb.auto('wo', treebanks='ud'), 'mine')",
+        "student('wo', cmtb.auto('wo', 'mine', 'ud'))",
+    ],
 )
 def test_stages_share_the_data_that_one_of_them_names(call, config):
     student = config(f"cmtb.{call}")
@@ -163,7 +239,7 @@ def test_a_target_is_never_a_source(arguments, config):
 
 
 def test_without_cuda_every_stage_stays_on_the_cpu(config):
-    own = config("cmtb.student('wo', cmtb.auto('wo', cuda=false), cuda=false)")
+    own = config("cmtb.student('wo', cmtb.auto('wo', treebanks='ud', cuda=false), cuda=false)")
     teacher = own["dataset_reader"]["teacher"]
     assert {c["dataset_reader"]["device"] for c in (own, teacher)} == {"cpu"}
     stages = own, teacher, teacher["dataset_reader"]["base"]

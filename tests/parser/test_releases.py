@@ -87,6 +87,15 @@ def test_allennlp_predicts_with_a_model_whose_reader_is_gone(write):
     assert finished.returncode == 0 and "predicted_heads" in finished.stdout, finished.stderr
 
 
+def test_the_first_packed_base_still_loads_with_the_encoder_that_it_names(
+    encoder, tmp_path, monkeypatch
+):
+    shutil.copytree(encoder, tmp_path / "encoder")
+    monkeypatch.chdir(tmp_path)
+    parser = cmtb_plugin.load_parser(FORMATS / "base-1.base", "en")
+    assert parser.parse("We are in the garden.")[0].heads == (2, 0, 5, 5, 2, 2)
+
+
 def test_the_first_model_format_still_loads():
     tree = cmtb_plugin.load_parser(FORMATS / "model-1.tar.gz").parse("Vi läser en bok.")[0]
     assert (tree.heads, tree.tags[:2]) == ((2, 0, 4, 2, 2), ("PRON", "VERB"))

@@ -8,6 +8,7 @@ from cmtb_plugin.corpus.sentence import universal_label
 from cmtb_plugin.corpus.word_list import Entry
 from cmtb_plugin.data.language import LanguageData
 from cmtb_plugin.segmentation.segmenter import Segmenter
+from cmtb_plugin.voting import auto
 from cmtb_plugin.voting.auto import auto_training_set
 from cmtb_plugin.voting.settings import AutoSettings
 from tests.support import chain
@@ -53,6 +54,18 @@ def test_a_base_that_no_gloss_helps_to_read_does_not_outvote_the_translations():
 def test_a_language_that_the_base_reads_well_gets_no_glosses():
     pairs = [SentencePair(cipher(tree.words), tree.words, tree) for tree in TREES]
     assert built(pairs={"en": pairs}).attachments.view.glossary == {}
+
+
+def test_the_base_keeps_a_share_only_in_a_language_that_it_reads():
+    pairs = [SentencePair(cipher(tree.words), tree.words, tree) for tree in TREES]
+    known, unknown = (built(ByHeart(False), pairs={"en": own}) for own in (pairs, PAIRS))
+    assert known.attachments.kept > 0.4 and unknown.attachments.kept < 0.05
+
+
+def test_enough_elected_trees_take_the_place_of_the_glossary(monkeypatch):
+    monkeypatch.setattr(auto, "_WORDS_FOR_NO_GLOSSARY", 2000)
+    found = built(pairs={"en": PAIRS}, entries={"en": ENTRIES})
+    assert "A glossary puts" in method(found) and not found.attachments.view.glossary
 
 
 @pytest.mark.parametrize("more", [0, 300])

@@ -21,7 +21,7 @@ from allennlp.training import GradientDescentTrainer, gradient_descent_trainer
 from allennlp.training import util as training_util
 from torch.utils.serialization import config as serialization
 
-from cmtb_plugin.corpus.starter import LIBRARY, SAMPLE
+from cmtb_plugin.corpus.starter import BASE, LIBRARY, SAMPLE
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser import run_folder, runs
 from cmtb_plugin.parser.checkpointer import AtomicCheckpointer
@@ -64,7 +64,7 @@ def _with_defaults(original: Callable[[], dict[str, str]]) -> dict[str, str]:
     """The variables that a config can read. The process's own environment is left alone."""
     defaults = {"CMTB_DATA": str(SAMPLE), "CMTB_TREEBANKS": ""}
     # By CMTB_SAMPLE the configs know the sample, which needs few steps.
-    return {**defaults, **original(), "CMTB_SAMPLE": str(SAMPLE)}
+    return {**defaults, **original(), "CMTB_SAMPLE": str(SAMPLE), "CMTB_BASE": str(BASE)}
 
 
 def _with_library(original: Callable[..., str], file: str, **options: Any) -> str:

@@ -12,8 +12,9 @@ from allennlp.data import DatasetReader
 
 from cmtb_plugin.catalogue.languages import check_language, display_name, same_language
 from cmtb_plugin.corpus.conll import read_annotated, write_conllu
+from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.data.language import describe_resources, read_language, resource_files
-from cmtb_plugin.data.release import Treebank
+from cmtb_plugin.data.release import Treebank, is_shareable
 from cmtb_plugin.data.sources import find_sources
 from cmtb_plugin.errors import CmtbError, check_choice, check_range
 from cmtb_plugin.parser import run_folder
@@ -26,7 +27,7 @@ from cmtb_plugin.settings import configure, settings_of
 from cmtb_plugin.storage.code import code_fingerprint
 from cmtb_plugin.storage.stages import content_of
 from cmtb_plugin.voting.auto import auto_training_set
-from cmtb_plugin.voting.plan import plan
+from cmtb_plugin.voting.plan import new_base, plan, shipped_base
 from cmtb_plugin.voting.settings import AutoSettings
 from cmtb_plugin.voting.sources import sources_training_set
 from cmtb_plugin.voting.training_set import TrainingSet, cached_training_set, read_examples
@@ -54,19 +55,24 @@ class _ReaderOfSources(TrainingReader):
         if not data_path.is_dir():
             raise CmtbError(f"{data_path} is no data folder.\nMake one with `cmtb data add`.")
         found = find_sources(data_path, self._folder)
-        out = [t for t in found if any(same_language(t.language, x) for x in self._leave_out)]
+        out = [treebank for treebank in found if self._is_left_out(treebank.language)]
         return [treebank for treebank in found if treebank not in out], out
+
+    def _is_left_out(self, language: str | None) -> bool:
+        return bool(language and any(same_language(language, own) for own in self._leave_out))
 
 
 @DatasetReader.register("sources")
 class SourcesReader(_ReaderOfSources):
     """An even sample of `words` words from many treebanks, and gloss lines that are made of it."""
 
-    def __init__(self, words: int = 400_000, gloss_share: float = 0.0, **kwargs: Any) -> None:
+    def __init__(
+        self, words: int = 400_000, gloss_share: float = 0.0, shareable: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         check_range("words", words, 1)
         check_range("gloss_share", gloss_share, 0, 1)
-        self._words, self._gloss_share = words, gloss_share
+        self._words, self._gloss_share, self._shareable = words, gloss_share, shareable
 
     def inputs(self, data_path: Path) -> list[Path]:
         return [path for treebank in self._needed(data_path) for path in treebank.files]
@@ -75,8 +81,11 @@ class SourcesReader(_ReaderOfSources):
         return sources_training_set(self._needed(data_path), self._words, self._gloss_share)
 
     def _needed(self, data_path: Path) -> list[Treebank]:
-        if used := self._sources(data_path)[0]:
+        found = self._sources(data_path)[0]
+        if used := [own for own in found if is_shareable(own.licence) or not self._shareable]:
             return used
+        if found:
+            raise CmtbError("shareable is set, but no treebank's README gives such a licence.")
         raise CmtbError(
             f"{self._folder or data_path} has no treebank of another language to learn from.\n"
             f"Get some with `cmtb data fetch {data_path} --sources`, or give a trained base."
@@ -130,7 +139,8 @@ class AutoReader(_ReaderOfSources):
         with on_device(self._device):
             built = self._voted(data_path)
         if edited:
-            built = replace(built, examples=edited)
+            # Averaging with the base would undo what the user has changed.
+            built = replace(built, examples=edited).attaching(kept=0.0)
         elif self.serialization_dir:
             path = Path(self.serialization_dir, run_folder.TRAINING_SET)
             if not path.exists():
@@ -150,12 +160,12 @@ class AutoReader(_ReaderOfSources):
             [tree for path in paths for tree in read_annotated(path)]
             for paths in (self._corrected, self._tokenize_like)
         )
-        # Faults of the user's files come out before the base has cost them half an hour.
+        # Faults of the user's files come out before a base is trained or an encoder downloaded.
         data = read_language(
             data_path, self._language, treebanks=sources, pivots=self._settings.pivots,
             trees=others or own_trees, exceptions=self._exceptions, without=self._without,
         )  # fmt: skip
-        files = self._own_files(data_path)
+        files, of_the_base = self._own_files(data_path), self._of_the_base(sources)
         key = [
             self._language, settings_of(self._settings), self._base.fingerprint,
             code_fingerprint("voting.auto", "data.language", "parser.quick_model"),
@@ -165,13 +175,16 @@ class AutoReader(_ReaderOfSources):
             key, lambda: auto_training_set(data, self._base, self._settings, own_trees)
         )
         card = built.attachments.card
-        return built.attaching(card=card | {"report": card["report"] | self._of_the_base(sources)})
+        return built.attaching(card=card | {"report": card["report"] | of_the_base})
 
     def _of_the_base(self, sources: Sequence[Treebank]) -> dict[str, Any]:
         """Its sources, with the licences that their READMEs give today."""
         listed = self._base.model.card.report.get("sources", [])
-        if seen := [own["name"] for own in listed if own.get("language") in self._leave_out]:
-            logger.warning("The base has learned from %s, in your language.", ", ".join(seen))
+        if seen := [own["name"] for own in listed if self._is_left_out(own.get("language"))]:
+            logger.warning(
+                "The base has learned from %s, in your language. Scores on that treebank flatter.",
+                ", ".join(seen),
+            )
         now = {
             own.name: {"licence": own.licence, "non_commercial": own.non_commercial}
             for own in sources
@@ -190,9 +203,14 @@ class AutoReader(_ReaderOfSources):
                 treebank.name,
                 display_name(treebank.language),
             )
-        has_base = not isinstance(self._origin, Mapping) or stage_path(self._origin).exists()
+        if self._origin == str(BASE):
+            base = shipped_base(data_path, sources)
+        elif isinstance(self._origin, Mapping) and not stage_path(self._origin).exists():
+            base = new_base(data_path, sources)
+        else:
+            base = "The base is trained already."
         found = describe_resources(data_path, self._language, self._without)
-        logger.info("%s", plan(self._language, data_path, found, None if has_base else sources))
+        logger.info("%s", plan(self._language, data_path, found, base))
 
 
 def _paths(given: Any) -> list[Path]:

@@ -66,9 +66,19 @@ class Handover(TrainerCallback):
 
     def on_start(self, trainer: Any, is_primary: bool = True, **kwargs: Any) -> None:
         super().on_start(trainer, is_primary, **kwargs)
-        loader = trainer.data_loader
-        reader = getattr(loader, "reader", None)
         is_resumed = trainer._start_after_epochs_completed or trainer._total_batches_completed
-        if isinstance(reader, TrainingReader) and not is_resumed:
+        if not is_resumed and (training_set := _training_set_of(trainer)):
             with plain_errors():
-                trainer.model.adopt(reader.training_set(Path(loader.data_path)))
+                trainer.model.adopt(training_set)
+
+    def on_epoch(self, trainer: Any, metrics: Any, epoch: int, *others: Any, **keys: Any) -> None:
+        """The last checkpoint, which becomes the model, is saved after this."""
+        if epoch + 1 == trainer._num_epochs and (training_set := _training_set_of(trainer)):
+            trainer.model.average_with_start(training_set.attachments.kept)
+
+
+def _training_set_of(trainer: Any) -> TrainingSet | None:
+    loader = trainer.data_loader
+    reader = getattr(loader, "reader", None)
+    is_ours = isinstance(reader, TrainingReader)
+    return reader.training_set(Path(loader.data_path)) if reader and is_ours else None
