@@ -1,6 +1,6 @@
 """What each kind of resource adds to `cmtb.auto`, and what a bad teacher costs, as LAS on dev.
 
-python -m benchmarks.ablation [--runs FOLDER --base FILE] [--rows NAME...] [--languages XX...]
+python -m benchmarks.ablation [--runs FOLDER [--base FILE]] [--rows NAME...] [--languages XX...]
 
 Each row is a quick experiment with the unchanged recipe, on a part of the data folder.
 """
@@ -20,6 +20,7 @@ from cmtb_plugin import load_parser
 from cmtb_plugin.cli.main import main as cmtb
 from cmtb_plugin.corpus.conll import read_annotated, write_conllu
 from cmtb_plugin.corpus.sentence import Sentence
+from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.data.sources import first_words
 
 LANGUAGES = ["wo", "myv", "mt", "kk"]
@@ -103,7 +104,7 @@ def _is_below(number: int | None, top: int, heads: list[int | None]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=Path, help="a folder for the trained models")
-    parser.add_argument("--base", type=Path)
+    parser.add_argument("--base", type=Path, default=BASE, help="default: the shipped one")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--languages", nargs="+", default=LANGUAGES)
     options = parser.parse_args()

@@ -2,7 +2,7 @@
 
 import json
 import math
-import subprocess
+import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -24,6 +24,7 @@ from cmtb_plugin.storage.atomic import text_output
 
 RESULTS = Path(__file__).parent / "results" / "auto"
 _WORDS_OF_DEV = 2_500
+_COST = "cost.json"
 
 
 def config_file(run: Path, recipe: str, **arguments: Any) -> Path:
@@ -39,10 +40,19 @@ def trained(run: Path, recipe: str, **arguments: Any) -> Path:
     """The model of `cmtb.RECIPE(arguments)`, by the command that users give. It resumes."""
     if not (run / "model.tar.gz").exists():
         command = ["allennlp", "train", str(config_file(run, recipe, **arguments)), "-s", str(run)]
-        subprocess.run(
-            [sys.executable, "-m", *command, "--include-package", "cmtb_plugin"], check=True
-        )
+        command = [sys.executable, "-m", *command, "--include-package", "cmtb_plugin"]
+        _, status, used = os.wait4(os.spawnv(os.P_NOWAIT, sys.executable, command), 0)
+        if status:
+            sys.exit(f"The training in {run} failed.")
+        cost = {"CPU minutes": (used.ru_utime + used.ru_stime) / 60, "GB": used.ru_maxrss / 1e6}
+        _write(run / _COST, {name: round(value, 1) for name, value in cost.items()})
     return run / "model.tar.gz"
+
+
+def cost_of(model: Path) -> dict[str, float]:
+    """Of the training that `trained` ran last for it. What was in the cache cost nothing."""
+    path = model.with_name(_COST)
+    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 def scores(model: Path, language: str, split: str, raw: bool = False) -> dict[str, Any]:
@@ -52,13 +62,15 @@ def scores(model: Path, language: str, split: str, raw: bool = False) -> dict[st
         gold = list(first_words(gold, _WORDS_OF_DEV))
     found = score_trees(gold, _parsed(engine, list(map(_words_of, gold)), language), True)
     row: dict[str, Any] = {"UPOS": found.upos, "UAS": found.uas, "LAS": found.las}
+    row |= {"feature precision": found.features.precision, "feature recall": found.features.recall}
+    row["words"] = sum(map(len, gold))
     if raw:
         segmenter = Parser(engine, language).segmenter
         # One paragraph, so the sentences have to be found too.
         lines = lines_of(" ".join(tree.text for tree in gold), split)
         sentences = list(read_raw_text(lines, split, segmenter, "paragraphs"))
         row["raw"] = score_trees(gold, _parsed(engine, sentences, language), True).las
-    return {name: round(value, 2) for name, value in row.items()}
+    return {name: round(value, 2) for name, value in row.items() if not math.isnan(value)}
 
 
 def dev_scores(engine: Any, language: str) -> dict[str, float]:

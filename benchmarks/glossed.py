@@ -1,13 +1,12 @@
 """Parsers from glossed corpora, with and without model-labelled and corrected trees.
 
-python -m benchmarks.glossed --runs FOLDER --base BASE [--split dev] [--rows corpus few] [XX ...]
+python -m benchmarks.glossed --runs FOLDER [--base FILE] [--split dev] [--rows corpus few] [XX ...]
 
 Each model is made by `allennlp train` and `cmtb tune`, and parses by `cmtb parse`. A run that is
 stopped goes on where it was. Without --runs, it prints the stored results.
 """
 
 import argparse
-import subprocess
 import sys
 from dataclasses import replace
 from functools import partial
@@ -17,9 +16,12 @@ from typing import Any
 
 from benchmarks.auto_runs import result, trained
 from benchmarks.common import data_file, print_table
+from cmtb_plugin.cli.main import main as cmtb
 from cmtb_plugin.corpus.conll import format_conllu, read_trees
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
+from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.evaluation.parse_scores import score_trees
+from cmtb_plugin.parser.teacher import Teacher
 
 LANGUAGES = ("bej", "say", "ha", "gya", "ruc", "pay", "arh", "ctn")
 VERB_FINAL = ("bej", "pay", "arh", "ctn")
@@ -34,7 +36,7 @@ _LEAST_ANNOTATED = 0.1
 """A column is scored where gold has it for this share of the words."""
 
 
-def model_of(row: str, language: str, runs: Path, base: str | None) -> Path:
+def model_of(row: str, language: str, runs: Path, base: str) -> Path:
     labelled = row in ("labelled", "all")
     run = runs / f"{language}-{'labelled' if labelled else 'corpus'}"
     reader = {"without": [] if labelled else ["model-labelled"]}
@@ -47,7 +49,7 @@ def model_of(row: str, language: str, runs: Path, base: str | None) -> Path:
     return tuned
 
 
-def measure(row: str, language: str, split: str, base: str | None, runs: Path) -> dict[str, Any]:
+def measure(row: str, language: str, split: str, base: str, runs: Path) -> dict[str, Any]:
     """Gold words, own tags, universal labels, punctuation counted."""
     gold = read_trees(data_file(language, f"{split}.conllu"))
     given, parsed = (runs / f"{language}-{row}-{split}.{end}.conllu" for end in ("in", "out"))
@@ -62,7 +64,10 @@ def measure(row: str, language: str, split: str, base: str | None, runs: Path) -
     for column, score in (("features", glossed.features.f1), ("lemmas", glossed.lemmas)):
         if fmean(v != BLANK for tree in gold for v in getattr(tree, column)) >= _LEAST_ANNOTATED:
             found[column] = score
-    return {name: round(value, 2) for name, value in found.items()}
+    rounded = {name: round(value, 2) for name, value in found.items()}
+    if row == "corpus":
+        return rounded | {"evidence": Teacher(str(model)).model.card.report["signs"]}
+    return rounded
 
 
 def _as_given(tree: Tree, keys: tuple[str, ...]) -> Sentence:
@@ -75,7 +80,8 @@ def _as_given(tree: Tree, keys: tuple[str, ...]) -> Sentence:
 
 
 def _cmtb(*arguments: object) -> None:
-    subprocess.run([Path(sys.executable).with_name("cmtb"), *map(str, arguments)], check=True)
+    if status := cmtb(list(map(str, arguments))):
+        sys.exit(status)
 
 
 def _cells(found: dict[str, dict[str, Any]], score: str) -> list[float | None]:
@@ -89,7 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("languages", nargs="*", default=LANGUAGES, metavar="XX")
     parser.add_argument("--runs", type=Path, help="a folder for the models")
-    parser.add_argument("--base", help="default: trained from CMTB_TREEBANKS, once")
+    parser.add_argument("--base", default=str(BASE), help="default: the shipped one")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()

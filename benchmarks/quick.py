@@ -1,6 +1,6 @@
 """A quick experiment: `cmtb.auto` with some settings changed, scored on dev.
 
-python -m benchmarks.quick wo --base BASE --set mixed_weight=0 --without model-labelled
+python -m benchmarks.quick wo --set mixed_weight=0 --without model-labelled
 
 It is the product's own training, but the encoder's states are kept in the cache. So only the first
 experiment on a language is slow.
@@ -19,6 +19,7 @@ from allennlp.common import Params
 
 from benchmarks.auto_runs import config_file, dev_scores
 from cmtb_plugin import load_parser
+from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.network.kept_states import VARIABLE
 from cmtb_plugin.parser import plugin  # noqa: F401
 
@@ -46,7 +47,7 @@ def setting(text: str) -> tuple[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("languages", nargs="+", metavar="XX")
-    parser.add_argument("--base", help="default: trained from CMTB_TREEBANKS, once")
+    parser.add_argument("--base", default=str(BASE), help="default: the shipped one")
     parser.add_argument("--data", help="default: CMTB_DATA, whose dev sets are used in any case")
     parser.add_argument("--set", nargs="+", type=setting, default=[], metavar="KEY=JSON")
     parser.add_argument("--without", nargs="+", default=[], metavar="KIND")

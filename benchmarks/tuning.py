@@ -23,6 +23,7 @@ from benchmarks.tuning_report import CURVE, CURVE_LANGUAGES, LANGUAGES, POOL_LAN
 from cmtb_plugin.annotation.suggesting import choose
 from cmtb_plugin.corpus.conll import format_conllu, parse_conllu, read_trees
 from cmtb_plugin.corpus.sentence import Sentence, Tree
+from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.evaluation.parse_scores import score_trees
 from cmtb_plugin.parser.archive import load_with_config
 from cmtb_plugin.parser.model import CrossLingualParser
@@ -176,8 +177,8 @@ def measure(runs: Runs, parts: Sequence[str], auto: Path | None, base: Path | No
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=Path, help="a folder with XX/model.tar.gz of cmtb.auto")
-    parser.add_argument("--base", type=Path, help="the model of cmtb.base")
+    parser.add_argument("--models", type=Path, help="the folder of benchmarks.languages")
+    parser.add_argument("--base", type=Path, default=BASE, help="default: the shipped one")
     parser.add_argument("--languages", nargs="*", default=LANGUAGES, choices=LANGUAGES)
     parser.add_argument("--parts", nargs="*", default=PARTS, choices=PARTS)
     parser.add_argument("--split", default="test", choices=("dev", "test"))
@@ -185,7 +186,7 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="where to draw the curve")
     options = parser.parse_args()
     for language in options.languages if options.parts else ():
-        auto = options.models and options.models / language / "model.tar.gz"
+        auto = options.models and options.models / f"{language}-auto" / "model.tar.gz"
         if auto and not auto.exists():
             print(f"{auto} is missing, so its runs are left out.")
             auto = None
