@@ -55,11 +55,15 @@ def cost_of(model: Path) -> dict[str, float]:
     return json.loads(path.read_bytes()) if path.exists() else {}
 
 
+def gold_trees(language: str, split: str) -> list[Tree]:
+    """All of test, or the start of dev."""
+    gold = read_trees(data_file(language, f"{split}.conllu"))
+    return list(first_words(gold, _WORDS_OF_DEV)) if split == "dev" else gold
+
+
 def scores(model: Path, language: str, split: str, raw: bool = False) -> dict[str, Any]:
     """Gold words, own tags, universal labels, punctuation counted. The encoder runs in int8."""
-    engine, gold = Teacher(str(model)).model, read_trees(data_file(language, f"{split}.conllu"))
-    if split == "dev":
-        gold = list(first_words(gold, _WORDS_OF_DEV))
+    engine, gold = Teacher(str(model)).model, gold_trees(language, split)
     found = score_trees(gold, _parsed(engine, list(map(_words_of, gold)), language), True)
     row: dict[str, Any] = {"UPOS": found.upos, "UAS": found.uas, "LAS": found.las}
     row |= {"feature precision": found.features.precision, "feature recall": found.features.recall}

@@ -7,7 +7,6 @@ stopped goes on where it was. Without --runs, it prints the stored results.
 """
 
 import argparse
-import sys
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,8 +14,7 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks.auto_runs import result, trained
-from benchmarks.common import data_file, print_table
-from cmtb_plugin.cli.main import main as cmtb
+from benchmarks.common import data_file, print_table, run_cmtb
 from cmtb_plugin.corpus.conll import format_conllu, read_trees
 from cmtb_plugin.corpus.sentence import BLANK, Sentence, Tree
 from cmtb_plugin.corpus.starter import BASE
@@ -45,7 +43,7 @@ def model_of(row: str, language: str, runs: Path, base: str) -> Path:
         return model
     tuned = runs / f"{language}-{row}.tar.gz"
     if not tuned.exists():
-        _cmtb("tune", model, data_file(language, "few.conllu"), "--no-hold-out", "-o", tuned)
+        run_cmtb("tune", model, data_file(language, "few.conllu"), "--no-hold-out", "-o", tuned)
     return tuned
 
 
@@ -56,7 +54,7 @@ def measure(row: str, language: str, split: str, base: str, runs: Path) -> dict[
     model = model_of(row, language, runs, base)
     inputs = [_as_given(tree, keys) for keys in (_GIVEN, _GIVEN[-1:]) for tree in gold]
     given.write_text("".join(map(format_conllu, inputs)), "utf-8")
-    _cmtb("parse", model, given, "--replace", "-o", parsed)
+    run_cmtb("parse", model, given, "--replace", "-o", parsed)
     trees = read_trees(parsed)
     glossed = score_trees(gold, trees[: len(gold)], True)
     plain = score_trees(gold, trees[len(gold) :], True)
@@ -77,11 +75,6 @@ def _as_given(tree: Tree, keys: tuple[str, ...]) -> Sentence:
         misc=tuple("|".join(own) or BLANK for own in items),
         other_lines=tuple(line for line in tree.other_lines if not line[1].startswith("#")),
     )
-
-
-def _cmtb(*arguments: object) -> None:
-    if status := cmtb(list(map(str, arguments))):
-        sys.exit(status)
 
 
 def _cells(found: dict[str, dict[str, Any]], score: str) -> list[float | None]:

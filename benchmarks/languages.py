@@ -9,11 +9,10 @@ import argparse
 import functools
 import itertools
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from benchmarks.auto_runs import cost_of, result, scores, trained
-from benchmarks.common import print_table
+from benchmarks.common import print_with_means
 from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.parser.teacher import Teacher
 
@@ -46,9 +45,7 @@ def main() -> None:
             work = functools.partial(measure, system, code, split, options.base)
             if found := result(f"{code}-{system}-{split}", options.runs, work):
                 rows[code] = [found.get(name) for name in ("UPOS", "UAS", "LAS", "raw")]
-        means = [None if None in own else fmean(own) for own in zip(*rows.values(), strict=True)]
-        table = [*([code, *row] for code, row in rows.items()), [f"Mean of {len(rows)}", *means]]
-        print_table([f"{system}, {split}", "UPOS", "UAS", "LAS", "LAS, raw text"], table)
+        print_with_means([f"{system}, {split}", "UPOS", "UAS", "LAS", "LAS, raw text"], rows)
 
 
 if __name__ == "__main__":

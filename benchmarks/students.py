@@ -1,4 +1,4 @@
-"""The small network as a student of `cmtb.auto`, beside its teacher.
+"""The student of `cmtb export --small`, beside its teacher, a model of `cmtb.auto`.
 
 python -m benchmarks.students {dev,test} [--runs FOLDER [--languages XX...]]
 
@@ -8,20 +8,24 @@ FOLDER is that of benchmarks.languages. Without it, the stored results are print
 import argparse
 import functools
 from pathlib import Path
-from typing import Any
 
-from benchmarks.auto_runs import result, scores, trained
-from benchmarks.common import print_table
+from benchmarks.auto_runs import gold_trees, result, scores
+from benchmarks.common import print_with_means, run_cmtb
+from cmtb_plugin import Sentence, load_parser, score_trees
+
+COLUMNS = ("Teacher", "Student", "MB")
 
 
-def measure(language: str, split: str, runs: Path) -> dict[str, Any]:
-    teacher = runs / f"{language}-auto" / "model.tar.gz"
-    model = trained(
-        runs / f"{language}-student", "student", language=language, teacher=str(teacher)
-    )
+def measure(language: str, split: str, runs: Path) -> dict[str, float]:
+    teacher, student = runs / f"{language}-auto" / "model.tar.gz", runs / f"{language}-small.cmtb"
+    if not student.exists():
+        run_cmtb("export", teacher, "--small", "-o", student)
+    gold = gold_trees(language, split)
+    parsed = load_parser(student).parse_sentences(Sentence.from_words(own.words) for own in gold)
     return {
-        name: scores(path, language, split)["LAS"]
-        for name, path in (("Teacher", teacher), ("Student", model))
+        "Teacher": scores(teacher, language, split)["LAS"],
+        "Student": round(score_trees(gold, parsed, punctuation=True).las, 2),
+        "MB": round(student.stat().st_size / 1e6, 1),
     }
 
 
@@ -31,12 +35,12 @@ def main() -> None:
     parser.add_argument("--runs", type=Path, help="a folder with XX-auto/model.tar.gz")
     parser.add_argument("--languages", nargs="+", default=["wo", "mt", "myv", "br"])
     options = parser.parse_args()
-    table = []
+    rows = {}
     for code in options.languages:
         work = functools.partial(measure, code, options.split)
-        found = result(f"{code}-student-{options.split}", options.runs, work)
-        table.append([code, found.get("Teacher"), found.get("Student")])
-    print_table(["LAS", "Teacher", "Student"], table)
+        if found := result(f"{code}-student-{options.split}", options.runs, work):
+            rows[code] = [found[name] for name in COLUMNS]
+    print_with_means(["LAS", *COLUMNS], rows)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from onnx import helper, numpy_helper
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.export.exported import word_means
 from cmtb_plugin.export.int8_lstm import int8_lstm
-from cmtb_plugin.network.biaffine import _bilinear
+from cmtb_plugin.network.biaffine import bilinear
 from cmtb_plugin.network.bilstm import FusedBiLstm
 from cmtb_plugin.network.frozen import typical_pieces
 from cmtb_plugin.network.graph_builder import OPSET, GraphBuilder, serialized
@@ -73,7 +73,7 @@ def parser_graphs(model: Any, batches: Sequence[Batch], sample: Batch | None) ->
 
     def label(states: torch.Tensor) -> Tensors:
         width = model.tag_bilinear.in1_features
-        return {"labels": _bilinear(model.tag_bilinear, states[:, 0, :width], states[:, 1, width:])}
+        return {"labels": bilinear(model.tag_bilinear, states[:, 0, :width], states[:, 1, width:])}
 
     graphs = {"embed": traced(embed, examples)}
     steps: dict[str, Step] = {"read": read}

@@ -82,7 +82,7 @@ class Biaffine(torch.nn.Module):
         sentences, words = is_word.nonzero(as_tuple=True)
         as_dependent = self._dropout(self.child_tag_feedforward(states))
         as_head = self._dropout(self.head_tag_feedforward(states))
-        return _bilinear(
+        return bilinear(
             self.tag_bilinear,
             _pick(as_head, sentences, heads),
             _pick(as_dependent, sentences, words + 1),
@@ -110,7 +110,7 @@ def _pick(states: torch.Tensor, sentences: torch.Tensor, words: torch.Tensor) ->
     return states.flatten(0, 1).index_select(0, sentences * states.shape[1] + words)
 
 
-def _bilinear(layer: torch.nn.Bilinear, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+def bilinear(layer: torch.nn.Bilinear, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
     """`layer(left, right)`, which PyTorch computes label by label, as two matrix products."""
     labels, left_width, _ = layer.weight.shape
     by_label = (right @ layer.weight.permute(2, 1, 0).flatten(1)).view(-1, left_width, labels)

@@ -10,10 +10,9 @@ from allennlp.training.trainer import TrainerCheckpoint
 
 from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parser.messages import plain_errors
+from cmtb_plugin.parser.model import ENCODER
 from cmtb_plugin.parser.runs import BEST
 from cmtb_plugin.storage.atomic import PathLike, atomic_path
-
-_ENCODER = "text_field_embedder.network."
 
 
 @Checkpointer.register("atomic")
@@ -56,7 +55,7 @@ class AtomicCheckpointer(Checkpointer):
 
     def _frozen(self, model: torch.nn.Module) -> dict[str, torch.Tensor]:
         weights = () if self.state_is_sharded else model.named_parameters()
-        return {name: w for name, w in weights if name.startswith(_ENCODER) and not w.requires_grad}
+        return {name: w for name, w in weights if name.startswith(ENCODER) and not w.requires_grad}
 
     # AllenNLP's own two read the folder's name as a pattern, which fails for run[2].
 

@@ -37,12 +37,21 @@ class CheckedKeys:
 
     @classmethod
     def from_params(cls, params: Params, *arguments: Any, **extras: Any) -> Any:
-        arguments_of_init = infer_method_params(cast(Any, cls), cls.__init__)
-        keys = [key for key in arguments_of_init if key not in _NOT_KEYS]
         with plain_errors():
             for key in params if isinstance(params, Params) else ():
-                check_choice(f"{cls.__name__} key", key, ["type", *keys])
+                check_choice(f"{cls.__name__} key", key, ["type", *cls.config_keys()])
+            params = cls.as_arguments(params)
             return super().from_params(params, *arguments, **extras)  # type: ignore[misc]
+
+    @classmethod
+    def config_keys(cls) -> list[str]:
+        arguments = infer_method_params(cast(Any, cls), cls.__init__)
+        return [key for key in arguments if key not in _NOT_KEYS]
+
+    @classmethod
+    def as_arguments(cls, params: Params) -> Params:
+        """For a class whose keys are not just the arguments of its `__init__`."""
+        return params
 
 
 def config_error(error: BaseException) -> CmtbError | None:

@@ -42,6 +42,8 @@ from cmtb_plugin.pretrained.threads import share_cores
 from cmtb_plugin.voting.training_set import TrainingSet
 
 FORMAT_VERSION = 3
+ENCODER = "text_field_embedder.network."
+"""How the names of a pretrained encoder's weights start."""
 
 
 @Model.register("cross_lingual_biaffine")

@@ -6,7 +6,7 @@ import torch
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
 from allennlp.training.optimizers import Optimizer, make_parameter_groups
 
-_ENCODER = "text_field_embedder.network"
+from cmtb_plugin.parser.model import ENCODER
 
 
 @Optimizer.register("fused_adam")
@@ -25,8 +25,8 @@ class FusedAdam(Optimizer, torch.optim.Adam):
         encoder_lr: float = 0.0,
     ) -> None:
         groups = list(parameter_groups or ())
-        if encoder_lr and any(_ENCODER in name for name, _ in model_parameters):
-            groups.append(([_ENCODER], {"lr": encoder_lr}))
+        if encoder_lr and any(ENCODER in name for name, _ in model_parameters):
+            groups.append(([ENCODER], {"lr": encoder_lr}))
         super().__init__(make_parameter_groups(model_parameters, groups), lr, betas, fused=True)
 
 

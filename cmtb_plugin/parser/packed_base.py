@@ -19,7 +19,7 @@ from allennlp.models import Model, load_archive
 
 from cmtb_plugin.data.release import is_shareable
 from cmtb_plugin.errors import CmtbError
-from cmtb_plugin.parser.model import CrossLingualParser
+from cmtb_plugin.parser.model import ENCODER, CrossLingualParser
 from cmtb_plugin.parser.runs import CONFIG, archive_path
 from cmtb_plugin.parsing.card import Card
 from cmtb_plugin.parsing.encoder_inputs import View
@@ -27,7 +27,6 @@ from cmtb_plugin.storage.atomic import text_output
 from cmtb_plugin.storage.bundle import load_bundle, nest, save_bundle, unnest
 
 _FORMAT_VERSION = 1
-_ENCODER = "text_field_embedder.network."
 _LICENCE = """\
 The weights of this base are by the developers of cmtb, under the licence CC BY-SA 4.0
 (https://creativecommons.org/licenses/by-sa/4.0/). They were trained on these treebanks of
@@ -48,7 +47,7 @@ def pack_base(run: Path, path: Path) -> str:
     weights = {
         name: weight.cpu().half().numpy()
         for name, weight in model.state_dict().items()
-        if weight.is_floating_point() and not name.startswith(_ENCODER)
+        if weight.is_floating_point() and not name.startswith(ENCODER)
     }
     spaces = sorted(model.vocab.get_namespaces())
     bundle = {

@@ -9,9 +9,8 @@ import numpy as np
 from cmtb_plugin.corpus.sentence import BLANK
 from cmtb_plugin.corpus.universal import UNIVERSAL_TAGS
 from cmtb_plugin.parsing.costs import Asking, Costs, as_costs
-from cmtb_plugin.parsing.decoder import decode_batch
 from cmtb_plugin.parsing.engine import IMPOSSIBLE
-from cmtb_plugin.parsing.rules import Analysis, Rules, Traits, is_ud, rules_for, suspects
+from cmtb_plugin.parsing.rules import Analysis, Rules, Traits, rules_for, suspects
 from cmtb_plugin.parsing.search import Faults, Search
 
 _COST_OF_MOVING = 0.7
@@ -102,41 +101,6 @@ def _run_together(searches: dict[int, Asking[None]], label_costs: _ByArcs) -> No
                 asked[start] = head, start + word - 1
         found = label_costs(*np.array([*asked.values()]).T.copy()) if asked else ()
         answers = dict(zip(asked, found, strict=True))
-
-
-def best_valid_tree(
-    arcs: np.ndarray,
-    labels: np.ndarray,
-    tags: np.ndarray,
-    label_names: Sequence[str],
-    tag_names: Sequence[str],
-) -> tuple[list[int], list[str], list[str]]:
-    """The heads, labels and tags of one sentence, from finite scores such as log probabilities.
-
-    `arcs` is (words, 1 + words) with the root first, and `tags` (words, tags). `labels` is
-    (words, 1 + words, labels), or (words, labels) if they do not depend on the head.
-    """
-    count, rules = len(arcs), rules_of(label_names, tag_names)
-    by_head = np.broadcast_to(
-        labels if labels.ndim == 3 else labels[:, None], (*arcs.shape, len(label_names))
-    )
-    is_root = np.array([name == "root" for name in rules.label_names])
-
-    def label_scores(heads: np.ndarray, words: np.ndarray) -> np.ndarray:
-        found = _widened(by_head[words, heads], len(is_root))
-        return found + 2 * IMPOSSIBLE * (is_root != (heads == 0)[:, None])
-
-    heads = decode_batch(arcs[None], np.array([count]))[0]
-    under_heads = label_scores(heads, np.arange(count))
-    found = Choices(heads, under_heads.argmax(axis=1), tags.argmax(axis=1))
-    if is_ud(label_names):
-        evidence = Evidence(np.ones((1, count), bool), arcs, tags, under_heads, label_scores)
-        found = make_valid(rules, found, evidence, lambda _: Traits(rules))
-    return (
-        found.heads.tolist(),
-        [rules.label_names[number] for number in found.labels],
-        [rules.tag_names[number] for number in found.tags],
-    )
 
 
 def _widened(scores: np.ndarray, width: int) -> np.ndarray:

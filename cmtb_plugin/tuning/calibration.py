@@ -56,15 +56,6 @@ class Calibration:
         return arc_temperature, float(_TEMPERATURES[label_errors.argmin()])
 
 
-def fit_temperatures(
-    engine: Engine, gold: Sequence[Sentence], language: str
-) -> tuple[float, float]:
-    """The model must not have been trained on `gold`."""
-    calibration = Calibration()
-    calibration.add(engine, gold, language)
-    return calibration.temperatures()
-
-
 def calibration_error(
     probabilities: Sequence[float] | np.ndarray, correct: Sequence[bool] | np.ndarray
 ) -> float:

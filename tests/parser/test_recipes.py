@@ -167,6 +167,12 @@ def test_a_packed_base_scores_as_its_run_and_credits_its_sources(packed, data, c
     assert "has learned from UD_English-X, in your" in (tmp_path / "run" / "out.log").read_text()
 
 
+def test_a_packed_base_is_tuned_as_an_archive_is(packed, cmtb, tmp_path):
+    path, tuned = packed("true")[1], tmp_path / "tuned.tar.gz"
+    cmtb("tune", path, DEV, "--lang", "sv", "--no-hold-out", "-o", tuned)
+    assert las_of(tuned) > las_of(path) + 10
+
+
 def test_a_base_whose_sources_forbid_sharing_is_not_packed(packed):
     with pytest.raises(CmtbError, match="licences of UD_Swedish-X do not allow"):
         packed("false")

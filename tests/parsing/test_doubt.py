@@ -8,7 +8,7 @@ from cmtb_plugin.errors import CmtbError
 from cmtb_plugin.parsing.card import Card
 from cmtb_plugin.parsing.doubt import stated_probabilities
 from cmtb_plugin.parsing.parser import Parser
-from cmtb_plugin.tuning.calibration import calibration_error, fit_temperatures
+from cmtb_plugin.tuning.calibration import Calibration, calibration_error
 from tests.parsing.fakes import LABELS, FakeEngine, partial
 
 SURE = {("a", 0): 50, ("b", 1): 50, ("c", 1): 50}
@@ -81,10 +81,16 @@ def test_fitting_finds_the_temperatures_that_made_the_gold_arcs(without_rules):
             for row, head in zip(labels, tree.heads, strict=True)
         ]
         gold.append(partial(" ".join(tree.words), [None, *heads[1:]], " ".join(names)))
-    assert fit_temperatures(engine, gold, "sv") == pytest.approx((3, 6), rel=0.15)
+
+    def temperatures(trees):
+        calibration = Calibration()
+        calibration.add(engine, trees, "sv")
+        return calibration.temperatures()
+
+    assert temperatures(gold) == pytest.approx((3, 6), rel=0.15)
     unknown = [replace(sentence, labels=("_",) * 5) for sentence in gold[:20]]
-    assert fit_temperatures(engine, unknown, "sv")[1] == 1
-    assert fit_temperatures(engine, [], "sv") == (1, 1)
+    assert temperatures(unknown)[1] == 1
+    assert temperatures([]) == (1, 1)
 
 
 def test_calibration_error_weighs_each_bin_by_its_cases():

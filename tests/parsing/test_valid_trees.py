@@ -13,7 +13,7 @@ from cmtb_plugin.parsing.arcs import _TAG_WEIGHT
 from cmtb_plugin.parsing.columns import with_id_and_text
 from cmtb_plugin.parsing.decoder import decode_batch
 from cmtb_plugin.parsing.parser import Parser
-from cmtb_plugin.parsing.valid_trees import _COST_OF_MOVING, best_valid_tree
+from cmtb_plugin.parsing.valid_trees import _COST_OF_MOVING
 from tests.parsing.fakes import UD_LABELS, FakeEngine, RandomEngine, partial
 from tests.parsing.test_decoder import TREES
 
@@ -214,11 +214,3 @@ def test_a_model_of_another_scheme_is_left_alone(labels):
 def test_scores_that_are_no_numbers_still_give_a_tree():
     for engine in (RandomEngine(spread=np.nan), FakeEngine(noise=np.nan)):
         assert Parser(engine).parse_sentences(sentences([6]))[0].heads.count(0) == 1
-
-
-def test_plain_arrays_give_the_parsers_tree():
-    engine = RandomEngine(FEW_LABELS, FEW_TAGS, features=[])
-    for tree in Parser(engine).parse_sentences(sentences(range(1, 9))):
-        arcs, labels, tags, _ = engine.tables(tree.without_tags())
-        found = best_valid_tree(arcs, labels, _TAG_WEIGHT * tags, FEW_LABELS, FEW_TAGS)
-        assert tuple(map(tuple, found)) == (tree.heads, tree.labels, tree.tags)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from allennlp.common import Params
-from allennlp.common.from_params import infer_method_params
 from allennlp.data import DatasetReader
 
 from cmtb_plugin.catalogue.languages import check_language, display_name, same_language
@@ -16,9 +15,8 @@ from cmtb_plugin.corpus.starter import BASE
 from cmtb_plugin.data.language import describe_resources, read_language, resource_files
 from cmtb_plugin.data.release import Treebank, is_shareable
 from cmtb_plugin.data.sources import find_sources
-from cmtb_plugin.errors import CmtbError, check_choice, check_range
+from cmtb_plugin.errors import CmtbError, check_range
 from cmtb_plugin.parser import run_folder
-from cmtb_plugin.parser.messages import plain_errors
 from cmtb_plugin.parser.readers.base import TrainingReader, check_sample
 from cmtb_plugin.parser.stage import stage_path
 from cmtb_plugin.parser.teacher import Teacher
@@ -34,7 +32,7 @@ from cmtb_plugin.voting.training_set import TrainingSet, cached_training_set, re
 
 logger = logging.getLogger(__name__)
 
-_NOT_KEYS = {"self", "kwargs", "settings", "serialization_dir"}
+_SETTINGS = [own.name for own in fields(AutoSettings)]
 _FEWEST_WORDS_IN_A_PASS = 15_000
 """A smaller training set is repeated, or training would end within its warm-up."""
 
@@ -117,18 +115,15 @@ class AutoReader(_ReaderOfSources):
         self._exceptions, self._device = exceptions, device
 
     @classmethod
-    def from_params(cls, params: Any, *arguments: Any, **extras: Any) -> Any:
+    def config_keys(cls) -> list[str]:
+        return sorted({*super().config_keys(), *_SETTINGS} - {"settings"})
+
+    @classmethod
+    def as_arguments(cls, params: Params) -> Params:
         """A config gives the settings among the reader's other keys."""
-        given, names = params.as_dict(quiet=True), [own.name for own in fields(AutoSettings)]
-        keys = [*infer_method_params(cls, cls.__init__).keys() - _NOT_KEYS, *names]
-        with plain_errors():
-            for key in given:
-                check_choice("AutoReader key", key, ["type", *sorted(keys)])
-        settings = {name: given[name] for name in names if name in given}
-        params = Params(
-            {k: v for k, v in given.items() if k not in settings} | {"settings": settings}
-        )
-        return super().from_params(params, *arguments, **extras)
+        given = dict(params.as_dict(quiet=True))
+        settings = {name: given.pop(name) for name in _SETTINGS if name in given}
+        return Params(given | {"settings": settings})
 
     def inputs(self, data_path: Path) -> list[Path]:
         sources = [path for treebank in self._sources(data_path)[0] for path in treebank.files]
