@@ -250,7 +250,7 @@ local systems = {
     teacher,
     data=std.extVar('CMTB_DATA'),
     steps=null,
-    sentences=10000,
+    sentences=30000,
     seed=1,
     cuda=false,
     corrected=null,
